@@ -1,0 +1,1 @@
+"""The Faust side: read a topic, step, checkpoint."""

@@ -1,0 +1,1 @@
+"""The assembly: command line, configuration, the two runners, views and sinks."""

@@ -1,0 +1,1 @@
+"""What travels: topics, the CloudEvents envelope, record types and the Kafka connection."""

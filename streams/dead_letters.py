@@ -1,0 +1,105 @@
+"""Refused input: why, where it came from, and enough of it to send it again."""
+
+import base64
+from typing import Self
+
+import msgspec
+
+from streams.envelope import Message
+from streams.records import Data, Record
+from streams.topics import DEAD_LETTERS
+
+MAX_ORIGINAL_BYTES = 256 * 2**10
+MAX_REASON_CHARS = 2000
+# Keys and headers hold names and numbers; past these bounds they are themselves the bad input.
+MAX_HEADERS = 64
+MAX_HEADER_BYTES = 4096
+
+
+class Place(Data, kw_only=True):
+    """A topic, partition and offset, or a file and line."""
+
+    topic: str | None = None
+    partition: int | None = None
+    offset: int | None = None
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        if self.file is not None:
+            return f"{self.file}:{self.line}"
+        position = (self.topic, self.partition, self.offset)
+        return "/".join(str(part) for part in position if part is not None)
+
+
+class DeadLetter(Record, kw_only=True):
+    topic = DEAD_LETTERS
+    event_type = "io.fleetstream.dead-letters"
+
+    reason: str
+    origin_topic: str | None = msgspec.field(default=None, name="topic")
+    partition: int | None = None
+    offset: int | None = None
+    file: str | None = None
+    line: int | None = None
+    original: str
+    """The refused record, or the refused entry of a batch."""
+    base64: bool = False
+    """`original` was not UTF-8, and is in Base64."""
+    truncated: bool = False
+    entry: bool = False
+    """Only this entry was refused; the rest of its batch was used."""
+    key: str | None = None
+    headers: dict[str, str] | None = None
+
+    @classmethod
+    def of(cls, reason: str, place: Place, original: bytes, *, entry: bool = False) -> Self:
+        kept = original[:MAX_ORIGINAL_BYTES]
+        try:
+            text, binary = kept.decode(), False
+        except UnicodeDecodeError:
+            text, binary = base64.b64encode(kept).decode(), True
+        return cls(
+            reason=reason[:MAX_REASON_CHARS],
+            origin_topic=place.topic,
+            partition=place.partition,
+            offset=place.offset,
+            file=place.file,
+            line=place.line,
+            original=text,
+            base64=binary,
+            truncated=len(kept) < len(original),
+            entry=entry,
+        )
+
+    @classmethod
+    def of_message(cls, reason: str, place: Place, message: Message) -> Self:
+        letter = cls.of(reason, place, message.value or b"")
+        letter.key = None if message.key is None else _short_text(message.key)
+        letter.headers = {
+            name[:MAX_HEADER_BYTES]: _short_text(value or b"")
+            for name, value in message.headers[:MAX_HEADERS]
+        }
+        return letter
+
+    @property
+    def place(self) -> Place:
+        return Place(
+            topic=self.origin_topic,
+            partition=self.partition,
+            offset=self.offset,
+            file=self.file,
+            line=self.line,
+        )
+
+    @property
+    def subject(self) -> str:
+        return str(self.place)
+
+    @property
+    def original_bytes(self) -> bytes:
+        return base64.b64decode(self.original) if self.base64 else self.original.encode()
+
+
+def _short_text(value: bytes) -> str:
+    return value[:MAX_HEADER_BYTES].decode(errors="replace")

@@ -1,0 +1,133 @@
+"""What is published about problems, in clusters and in the fleet, and about changed objects."""
+
+from hashlib import sha256
+from typing import Any, Literal
+
+import msgspec
+
+from streams.records import Data, Record
+from streams.times import Time
+from streams.topics import CHANGES, FINDINGS
+
+Severity = Literal["INFO", "WARNING", "HIGH", "CRITICAL"]
+Operation = Literal["CREATE", "UPDATE", "DELETE"]
+
+
+class Resource(Data, kw_only=True):
+    kind: str
+    namespace: str | None = None
+    name: str
+
+
+class Impact(Data, kw_only=True):
+    affected: int
+    total: int | None = None
+    unit: str
+    """What is counted, in the plural: `pods`, `clusters`."""
+    services: list[str] | None = None
+    workloads: list[Resource] | None = None
+    clusters: list[str] | None = None
+
+
+class RecentEvent(Data, kw_only=True):
+    time: Time
+    type: str | None = None
+    reason: str | None = None
+    message: str | None = None
+    count: int
+    resource: Resource
+
+
+class UsageWindow(Data, kw_only=True):
+    start: Time
+    end: Time
+    cpu_avg_percent: float | None = None
+    cpu_max_percent: float | None = None
+    memory_avg_bytes: float | None = None
+    memory_max_bytes: float | None = None
+
+
+class PodUsage(Data, kw_only=True):
+    """A pod's recent windows and peaks beside what it asked for. Memory is the working set."""
+
+    pod: str
+    cpu_peak_percent: float | None = None
+    cpu_request_percent: float | None = None
+    cpu_limit_percent: float | None = None
+    memory_peak_bytes: float | None = None
+    memory_request_bytes: int | None = None
+    memory_limit_bytes: int | None = None
+    windows: list[UsageWindow]
+
+
+class Context(Data, kw_only=True):
+    related: list[Resource]
+    events: list[RecentEvent]
+    metrics: list[PodUsage]
+    logs: list[str]
+
+
+class Finding(Record, kw_only=True):
+    """A problem with a life: it fires once, is updated, and resolves."""
+
+    topic = FINDINGS
+    event_type = "io.fleetstream.findings"
+
+    fingerprint: str
+    status: Literal["firing", "resolved"]
+    reason: str
+    severity: Severity
+    title: str
+    message: str
+    cluster: str | None = None
+    hub: str | None = None
+    resource: Resource
+    count: int
+    starts_at: Time
+    ends_at: Time | None = None
+    impact: Impact
+    context: Context
+
+    @property
+    def subject(self) -> str:
+        return self.fingerprint
+
+    @property
+    def is_gone(self) -> bool:
+        return self.status == "resolved"
+
+
+def fingerprint(*identity: str) -> str:
+    """Names a problem across its whole life, and across lives."""
+    return sha256("\0".join(identity).encode()).hexdigest()[:24]
+
+
+class Difference(Data):
+    """A side that did not exist is left out."""
+
+    path: str
+    old: Any = msgspec.UNSET
+    new: Any = msgspec.UNSET
+
+
+class Change(Record, kw_only=True):
+    """A real change to an object."""
+
+    topic = CHANGES
+    event_type = "io.fleetstream.changes"
+
+    cluster: str
+    operation: Operation
+    kind: str
+    namespace: str | None = None
+    name: str
+    reason: str
+    message: str
+    severity: Severity
+    impact: Impact
+    diff: list[Difference]
+    context: Context
+
+    @property
+    def subject(self) -> str:
+        return "/".join(filter(None, (self.cluster, self.kind, self.namespace, self.name)))

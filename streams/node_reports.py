@@ -1,0 +1,54 @@
+"""What the node usage agent tells the findings agent, on the objects topic."""
+
+from typing import Literal
+
+from streams.records import Data, Name, Record
+from streams.times import Time
+from streams.topics import OBJECTS
+
+
+class PodWindow(Data, array_like=True, gc=False):
+    namespace: str
+    name: str
+    uid: str
+    cpu_avg_percent: float | None
+    cpu_max_percent: float | None
+    working_set_avg_bytes: float | None
+    working_set_max_bytes: float | None
+
+
+class PodWindows(Record, kw_only=True):
+    """Every pod of a node over one closed window. A repeat with the same start replaces it."""
+
+    topic = OBJECTS
+    event_type = "io.fleetstream.pod-windows"
+
+    cluster: Name
+    hostname: Name
+    start: Time
+    end: Time
+    pods: list[PodWindow]
+
+    @property
+    def subject(self) -> str:
+        return self.cluster
+
+
+class PollerStatus(Record, kw_only=True):
+    """Sent when a node's polls have failed for a while, have stopped coming, or are good again.
+
+    It is judged beside the polls themselves, so that a backlog is never taken for silence.
+    """
+
+    topic = OBJECTS
+    event_type = "io.fleetstream.poller-status"
+
+    cluster: Name
+    hostname: Name
+    status: Literal["ok", "failing", "silent"]
+    since: Time
+    error: str | None = None
+
+    @property
+    def subject(self) -> str:
+        return self.cluster

@@ -1,0 +1,69 @@
+"""What informers publish. Each item of a batch is also one line of a recording."""
+
+from typing import Any
+
+from streams.records import Data, Name, Record
+from streams.times import Time
+from streams.topics import OBJECTS
+
+
+class _Item(Data, tag_field="type", kw_only=True):
+    time: Time
+    """When the producer saw it."""
+
+
+class ObjectEvent(_Item, kw_only=True):
+    object: dict[str, Any]
+    """With `kind` and `apiVersion`, and without anything secret."""
+
+
+class Added(ObjectEvent, tag="ADDED", kw_only=True):
+    listing: str | None = None
+    """The list that returned the object; absent when a watch saw it created."""
+
+
+class Modified(ObjectEvent, tag="MODIFIED", kw_only=True):
+    pass
+
+
+class Deleted(ObjectEvent, tag="DELETED", kw_only=True):
+    pass
+
+
+class Listed(_Item, tag="LISTED", kw_only=True):
+    """A list has finished: whatever of this kind and scope it left out no longer exists."""
+
+    listing: str
+    api_version: str
+    kind: Name
+    namespace: str | None = None
+    count: int
+    """How many objects it returned, so that a list with a lost part deletes nothing."""
+
+
+class Heartbeat(_Item, tag="HEARTBEAT", kw_only=True):
+    """The watcher is running and can reach its API server."""
+
+
+class Logs(_Item, tag="LOGS", kw_only=True):
+    """The last lines of a container that crashed."""
+
+    namespace: Name
+    pod: Name
+    container: Name
+    lines: list[str]
+
+
+Item = Added | Modified | Deleted | Listed | Heartbeat | Logs
+
+
+class ObjectBatch(Record, kw_only=True):
+    topic = OBJECTS
+    event_type = "io.fleetstream.objects"
+
+    cluster: Name
+    items: list[Item]
+
+    @property
+    def subject(self) -> str:
+        return self.cluster

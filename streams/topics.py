@@ -1,0 +1,39 @@
+"""Every topic that Fleetstream reads or writes."""
+
+from typing import NamedTuple
+
+# Above what real fleets send: a hub message can be 10 MiB and a watch line 6 MB.
+MAX_RECORD_BYTES = 16 * 2**20
+
+
+class Topic(NamedTuple):
+    name: str
+    compacted: bool = False
+    # A hub's topic keeps its own name; ours get the configured prefix.
+    foreign: bool = False
+
+
+# Each of these feeds one agent, so its log fixes the order of everything that agent joins.
+KUBELET = Topic("kubelet")
+NODE_WINDOWS = Topic("node-windows")
+OBJECTS = Topic("objects")
+HUB_EVENTS = Topic("hub-events")
+INPUTS = (KUBELET, NODE_WINDOWS, OBJECTS, HUB_EVENTS)
+
+METRICS = Topic("metrics")
+USAGE = Topic("usage")
+COMPLIANCE = Topic("compliance", compacted=True)
+CLUSTERS = Topic("clusters", compacted=True)
+HUBS = Topic("hubs", compacted=True)
+CHANGES = Topic("changes")
+FINDINGS = Topic("findings", compacted=True)
+DEAD_LETTERS = Topic("dead-letters")
+OUTPUTS = (METRICS, USAGE, COMPLIANCE, CLUSTERS, HUBS, CHANGES, FINDINGS, DEAD_LETTERS)
+
+
+def changelog(agent: str) -> Topic:
+    return Topic(f"{agent}-changelog", compacted=True)
+
+
+def hub_status(hub: str) -> Topic:
+    return Topic(f"gh-status.{hub}", foreign=True)

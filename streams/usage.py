@@ -1,0 +1,60 @@
+"""What the usage agents publish: metrics for each poll, and windows over them."""
+
+from typing import Generic, TypeVar
+
+from streams.records import Data, Record
+from streams.times import Time, format_time
+from streams.topics import METRICS, USAGE
+
+V = TypeVar("V")
+
+
+class Point(Data, Generic[V]):
+    """Metrics that share their dimensions. Node-wide and cluster-wide ones have none."""
+
+    dimensions: dict[str, str]
+    values: dict[str, V]
+
+
+class Metrics(Record, kw_only=True):
+    """One poll of a node."""
+
+    topic = METRICS
+    event_type = "io.fleetstream.metrics"
+
+    cluster: str
+    hostname: str
+    time: Time
+    points: list[Point[int | float]]
+
+    @property
+    def subject(self) -> str:
+        return f"{self.cluster}/{self.hostname}"
+
+
+class Spread(Data, gc=False):
+    """A metric over a window. A cluster's has only the average."""
+
+    avg: float
+    min: float | None = None
+    max: float | None = None
+
+
+class Usage(Record, kw_only=True):
+    """A closed window of a node or, without `hostname`, of a cluster."""
+
+    topic = USAGE
+    event_type = "io.fleetstream.usage"
+
+    cluster: str
+    hostname: str | None = None
+    start: Time
+    end: Time
+    points: list[Point[Spread]]
+    nodes: int | None = None
+    revision: int | None = None
+
+    @property
+    def subject(self) -> str:
+        owner = self.cluster if self.hostname is None else f"{self.cluster}/{self.hostname}"
+        return f"{owner}/{format_time(self.start.timestamp())}"

@@ -1,0 +1,1 @@
+"""What is remembered, and the pure rules that change it."""
