@@ -1,0 +1,1 @@
+"""Resource usage: kubelet summaries become metrics, node windows and cluster windows."""
