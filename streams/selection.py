@@ -1,0 +1,245 @@
+"""Which objects are watched, and which of them yield changes and findings."""
+
+import re
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Annotated
+
+import msgspec
+
+from streams.errors import BadSetting
+from streams.findings import Operation, Severity
+from streams.reasons import CHANGE_REASONS, FINDING_REASONS
+from streams.settings import Positive, Settings
+
+IGNORE_ANNOTATION = "fleetstream.io/ignore"
+
+# Each with its API group.
+DEFAULT_KINDS = {
+    "Pod": "",
+    "Deployment": "apps",
+    "ReplicaSet": "apps",
+    "StatefulSet": "apps",
+    "DaemonSet": "apps",
+    "Job": "batch",
+    "CronJob": "batch",
+    "Service": "",
+    "Node": "",
+    "PersistentVolume": "",
+    "PersistentVolumeClaim": "",
+    "Event": "",
+}
+_WORKLOADS = {"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "CronJob"}
+
+_UNITS_S = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
+_DURATION_PART = re.compile(rf"(\d+(?:\.\d*)?|\.\d+)({'|'.join(_UNITS_S)})")
+
+Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class Filters(Settings, frozen=True):
+    namespaces: tuple[str, ...] = ()
+    """Only these namespaces, or all if empty; cluster-scoped objects always pass."""
+    exclude_namespaces: tuple[str, ...] = ()
+    """Namespaces to leave out."""
+    resource_types: tuple[str, ...] = ()
+    """Only these kinds, or all if empty."""
+    operations: tuple[Operation, ...] = ()
+    """Only changes with these operations, or all if empty."""
+    severity: tuple[Severity, ...] = ()
+    """Only changes and findings with these severities, or all if empty."""
+    labels: dict[str, str] = {}
+    """Labels that an object must have, with exactly these values."""
+    annotations: dict[str, str] = {}
+    """Annotations that an object must have, each a regular expression for the whole value."""
+
+    def __post_init__(self) -> None:
+        for name, pattern in self.annotations.items():
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(
+                    f"{pattern!r}, for annotation {name}, is not a regular expression: {error}"
+                ) from error
+
+
+class InformerSettings(Settings, frozen=True):
+    resync_period: Annotated[float, msgspec.Meta(ge=0)] | str = 0
+    """How often each kind is listed again, in seconds or as a duration like `30m`; 0 is never."""
+    workers: Positive = 4
+    """How many tasks publish events; each object's events stay in order."""
+    queue_size: Positive = 1000
+    """How many events may wait to be published before the watches are held back."""
+    max_retries: Count = 5
+    """How often an event is retried before it becomes a dead letter."""
+
+    def __post_init__(self) -> None:
+        _duration_s(self.resync_period)
+
+    @property
+    def resync_period_s(self) -> float:
+        return _duration_s(self.resync_period)
+
+
+class ContextSettings(Settings, frozen=True):
+    enabled: bool = True
+    """Whether changes and findings carry context at all."""
+    max_related_resources: Count = 10
+    """The most owners, pods, nodes and Services listed as related."""
+    max_recent_events: Count = 20
+    """The most Kubernetes Events listed."""
+    include_metrics: bool = True
+    """Whether a finding shows its pods' recent usage beside their requests and limits."""
+    include_logs: bool = False
+    """Whether the watcher fetches, and a finding shows, a crashed container's last log lines."""
+
+
+class EventHandlerSettings(Settings, frozen=True):
+    filters: Filters = msgspec.field(default_factory=Filters)
+    """What every object must pass to yield changes and findings."""
+    informers: InformerSettings = msgspec.field(default_factory=InformerSettings)
+    """How the watcher lists, queues and retries."""
+    context_gathering: ContextSettings = msgspec.field(default_factory=ContextSettings)
+    """What changes and findings carry as context."""
+
+
+class ResourceSettings(Settings, frozen=True):
+    enabled: bool = True
+    """Whether the kind is watched."""
+    filters: Filters = msgspec.field(default_factory=Filters)
+    """What objects of the kind must pass, as well as the global filters."""
+    severity: dict[str, Severity] = {}
+    """The severity of the kind's changes and findings, by reason."""
+
+
+def kind_name(kind: str, group: str) -> str:
+    """`Kind.group`, or the kind alone for the default kinds and the core group."""
+    return kind if not group or DEFAULT_KINDS.get(kind) == group else f"{kind}.{group}"
+
+
+class Selection:
+    """Methods take a kind as `kind_name` spells it. Raises `BadSetting` for an unknown reason."""
+
+    def __init__(
+        self,
+        event_handler: EventHandlerSettings | None = None,
+        resources: Mapping[str, ResourceSettings] | None = None,
+    ) -> None:
+        event_handler = event_handler or EventHandlerSettings()
+        self.informers = event_handler.informers
+        self.context = event_handler.context_gathering
+        self._filters = event_handler.filters
+        self._resources = {_spelt(name): value for name, value in (resources or {}).items()}
+        self._default = ResourceSettings()
+        self.namespaces = self._filters.namespaces
+        """The namespaces to watch, or none for the whole cluster."""
+        self.kinds = self._kinds_to_watch()
+        """The kinds to watch, each as `Kind` or `Kind.group`."""
+        for kind, resource in self._resources.items():
+            _check_reasons(kind, resource)
+
+    def watches(self, kind: str) -> bool:
+        return _is_among(kind, self.kinds)
+
+    def admits(
+        self, kind: str, namespace: str, labels: Mapping[str, str], annotations: Mapping[str, str]
+    ) -> bool:
+        """Whether an object may yield changes and findings."""
+        resource = self._resource(kind)
+        if not resource.enabled or opts_out(annotations):
+            return False
+        return _passes(self._filters, kind, namespace, labels, annotations) and (
+            resource is self._default
+            or _passes(resource.filters, kind, namespace, labels, annotations)
+        )
+
+    def severity(self, kind: str, reason: str) -> Severity | None:
+        """The configured severity, if there is one."""
+        return self._resource(kind).severity.get(reason)
+
+    def reports(self, kind: str, severity: Severity, operation: Operation | None = None) -> bool:
+        """Whether a change, or without `operation` a finding, passes the filters on outputs."""
+        for filters in (self._filters, self._resource(kind).filters):
+            if filters.severity and severity not in filters.severity:
+                return False
+            if operation and filters.operations and operation not in filters.operations:
+                return False
+        return True
+
+    def _resource(self, kind: str) -> ResourceSettings:
+        return self._resources.get(kind) or self._resources.get(_short(kind), self._default)
+
+    def _kinds_to_watch(self) -> tuple[str, ...]:
+        only = tuple(map(_spelt, self._filters.resource_types))
+        known = [*DEFAULT_KINDS, *self._resources]
+        known += [kind for kind in only if not any(_is_among(other, (kind,)) for other in known)]
+        enabled = [kind for kind in dict.fromkeys(known) if self._resource(kind).enabled]
+        wanted = {kind for kind in enabled if not only or _is_among(kind, only)}
+        if wanted & {"Pod", "Node", *_WORKLOADS}:
+            # Owners, causes and impact are worked out from these, even if they are not reported.
+            wanted |= {"Pod", "Node", "Service", *_WORKLOADS}
+        if self.context.enabled and self.context.max_recent_events:
+            wanted.add("Event")
+        return tuple(kind for kind in enabled if kind in wanted)
+
+
+def opts_out(annotations: Mapping[str, str]) -> bool:
+    return annotations.get(IGNORE_ANNOTATION) == "true"
+
+
+def _passes(
+    filters: Filters,
+    kind: str,
+    namespace: str,
+    labels: Mapping[str, str],
+    annotations: Mapping[str, str],
+) -> bool:
+    if namespace and filters.namespaces and namespace not in filters.namespaces:
+        return False
+    if namespace in filters.exclude_namespaces:
+        return False
+    if filters.resource_types and not _is_among(kind, filters.resource_types):
+        return False
+    if filters.labels and not filters.labels.items() <= labels.items():
+        return False
+    return not filters.annotations or all(
+        name in annotations and re.fullmatch(pattern, annotations[name], re.DOTALL)
+        for name, pattern in filters.annotations.items()
+    )
+
+
+def _spelt(name: str) -> str:
+    kind, _, group = name.partition(".")
+    return kind_name(kind, group)
+
+
+def _short(kind: str) -> str:
+    """A kind without its group, unless that would name one of the default kinds."""
+    short = kind.partition(".")[0]
+    return kind if short in DEFAULT_KINDS else short
+
+
+def _is_among(kind: str, names: tuple[str, ...]) -> bool:
+    return kind in names or _short(kind) in names or f"{kind}.{DEFAULT_KINDS.get(kind)}" in names
+
+
+def _check_reasons(kind: str, resource: ResourceSettings) -> None:
+    if kind == "Event":  # An Event's change has the Event's own reason, which can be anything.
+        return
+    known = [*FINDING_REASONS, *CHANGE_REASONS]
+    for reason in resource.severity:
+        if reason not in known:
+            hint = "".join(
+                f"; did you mean {near}?" for near in get_close_matches(reason, known, 1)
+            )
+            raise BadSetting(f"resources.{kind}.severity: unknown reason {reason!r}{hint}")
+
+
+def _duration_s(duration: float | str) -> float:
+    if not isinstance(duration, str):
+        return duration
+    if duration.isdecimal():
+        return float(duration)
+    if not duration or _DURATION_PART.sub("", duration):
+        raise ValueError(f"{duration!r} is not a duration such as 90s, 30m or 1h30m")
+    return sum(float(number) * _UNITS_S[unit] for number, unit in _DURATION_PART.findall(duration))

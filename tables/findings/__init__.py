@@ -1,0 +1,1 @@
+"""Informer events become changes and findings."""

@@ -1,0 +1,25 @@
+"""The thresholds of findings."""
+
+from typing import Annotated
+
+import msgspec
+
+from streams.settings import Seconds, Settings
+from streams.times import DAY_S, MINUTE_S
+
+
+class FindingSettings(Settings, frozen=True):
+    startup_seconds: Seconds = 2 * MINUTE_S
+    """How long a pod may be unschedulable, pending or unready before that is a finding."""
+    healthy_seconds: Seconds = 5 * MINUTE_S
+    """How long a crash, OOM or memory finding must stay healthy to resolve."""
+    workload_down_seconds: Seconds = 5 * MINUTE_S
+    """How long a workload that was serving may have no ready replica."""
+    node_join_seconds: Seconds = 5 * MINUTE_S
+    """How long a new node may take to become Ready."""
+    memory_limit_percent: Annotated[float, msgspec.Meta(gt=0, le=100)] = 90
+    """The share of its memory limit past which a pod is near it."""
+    watcher_silent_seconds: Seconds = 5 * MINUTE_S
+    """How long a cluster's watcher may send nothing."""
+    forget_cluster_seconds: Seconds = 7 * DAY_S
+    """How long a silent cluster's objects and findings are kept."""
