@@ -5,9 +5,9 @@ from typing import Self
 
 import msgspec
 
-from streams.envelope import Message
+from streams.envelope import Message, read_event
 from streams.records import Data, Record
-from streams.topics import DEAD_LETTERS
+from streams.topics import DEAD_LETTERS, MAX_RECORD_BYTES
 
 MAX_ORIGINAL_BYTES = 256 * 2**10
 MAX_REASON_CHARS = 2000
@@ -99,6 +99,16 @@ class DeadLetter(Record, kw_only=True):
     @property
     def original_bytes(self) -> bytes:
         return base64.b64decode(self.original) if self.base64 else self.original.encode()
+
+
+def within_limit(message: Message, place: Place | None = None) -> Message:
+    """`message`, or its dead letter if it is too large for our topics."""
+    size = len(message.value or b"")
+    if size <= MAX_RECORD_BYTES:
+        return message
+    reason = f"the record has {size} bytes; the limit is {MAX_RECORD_BYTES}"
+    letter = DeadLetter.of_message(reason, place or Place(topic=message.topic.name), message)
+    return letter.to_message(read_event(message).time_s or 0)
 
 
 def _short_text(value: bytes) -> str:

@@ -1,4 +1,4 @@
-"""The two kinds of mistake a user can make. Their messages are shown as they are."""
+"""Failures that a user can mend. Their messages are shown as they are, with no traceback."""
 
 
 class BadInput(Exception):
@@ -7,3 +7,7 @@ class BadInput(Exception):
 
 class BadSetting(Exception):
     """A flag or the configuration is wrong. The command exits with status 2."""
+
+
+class Unavailable(Exception):
+    """Something a command needs cannot be reached or used. The command exits with status 1."""

@@ -12,3 +12,12 @@ class Outbox(Protocol):
         Messages arrive in the order they were accepted and none is dropped. After a broken
         connection the last few may arrive again, in their order.
         """
+
+
+class Tee:
+    def __init__(self, *outboxes: Outbox) -> None:
+        self._outboxes = outboxes
+
+    async def send(self, message: Message) -> None:
+        for outbox in self._outboxes:
+            await outbox.send(message)

@@ -72,7 +72,8 @@ class Machine:
         if source in self.clocks and not keeps_time:
             clock = self.clocks[source]
         else:
-            clock = self.clocks.advanced(source, event.time_s or arrived_s, recording)
+            time_s = arrived_s if event.time_s is None else event.time_s
+            clock = self.clocks.advanced(source, time_s, recording)
         now_s = self.clocks.now_s(clock)
         self._run(source, clock, now_s, place, lambda step: self.rules.apply(step, event))
         self.counts["records"] += 1

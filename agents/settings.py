@@ -1,0 +1,29 @@
+"""How a worker keeps its tables and paces itself."""
+
+import re
+from typing import Annotated, Literal
+
+import msgspec
+
+from streams.settings import Seconds, Settings
+
+
+class WorkerSettings(Settings, frozen=True):
+    store: Literal["rocksdb", "memory"] = "rocksdb"
+    """Where tables are kept. Memory is rebuilt from the changelog at every rebalance."""
+    data_dir: str = "fleetstream-data"
+    """Holds RocksDB's files. It is a cache: deleting it costs only a longer recovery."""
+    checkpoint_seconds: Annotated[float, msgspec.Meta(gt=0, le=30)] = 0.25
+    """The least time between a partition's checkpoints. Results appear at checkpoints."""
+    tick_seconds: Annotated[float, msgspec.Meta(gt=0, le=60)] = 5
+    """How often quiet sources' clocks advance. A time-out is noticed up to two ticks late."""
+    session_seconds: Seconds = 20
+    """How long a dead worker's partitions wait before another takes them."""
+    hub_topics: str = r"gh-status(\..+)?|status\..+|event"
+    """A regular expression for the whole names of the topics that hubs write to."""
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.hub_topics)
+        except re.error as error:
+            raise ValueError(f"`hubTopics` is not a regular expression: {error}") from None

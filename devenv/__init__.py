@@ -1,0 +1,1 @@
+"""Real servers on loopback, for tests, benchmarks and `make up`. Not part of the wheel."""

@@ -1,0 +1,1 @@
+"""Deliver output topics to other systems."""

@@ -1,0 +1,1 @@
+"""Faust web views: the API, the probes and the console."""

@@ -1,0 +1,1 @@
+"""The Kafka connection: settings, clients, topic administration and delivery."""

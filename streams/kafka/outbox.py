@@ -1,0 +1,103 @@
+"""A producer's way into Kafka: bounded, ordered, and patient while the broker is away."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import NoReturn
+
+from aiokafka import AIOKafkaProducer
+from aiokafka.errors import KafkaError, MessageSizeTooLargeError, TopicAuthorizationFailedError
+
+from streams.dead_letters import within_limit
+from streams.envelope import Message
+from streams.errors import Unavailable
+from streams.kafka import clients, writing
+from streams.kafka.admin import ensure_topics
+from streams.kafka.settings import KafkaSettings
+from streams.topics import Topic
+
+log = logging.getLogger(__name__)
+
+MAX_WAITING_BYTES = 8 * 2**20
+# What a message weighs beyond its value, so that tiny ones are bounded too.
+_OVERHEAD_BYTES = 1024
+_DELIVERY_TIMEOUT_S = 30
+_RETRY_S = 1
+# On SIGTERM, Kubernetes allows 30 s.
+_DRAIN_TIMEOUT_S = 15
+
+
+class KafkaOutbox:
+    def __init__(self, kafka: KafkaSettings) -> None:
+        self._kafka = kafka
+        self._waiting: list[Message] = []
+        self._waiting_bytes = 0
+        self._changed = asyncio.Condition()
+        # Held while waiting for room, so that messages are accepted first come, first served.
+        self._turn = asyncio.Lock()
+        self._known_topics: set[Topic] = set()
+
+    async def send(self, message: Message) -> None:
+        async with self._turn, self._changed:
+            await self._changed.wait_for(lambda: self._waiting_bytes < MAX_WAITING_BYTES)
+            self._waiting.append(message := within_limit(message))
+            self._waiting_bytes += _weight(message)
+            self._changed.notify_all()
+
+    async def drain(self) -> None:
+        async with self._changed:
+            await self._changed.wait_for(lambda: not self._waiting)
+
+    async def deliver_forever(self) -> NoReturn:
+        while True:
+            try:
+                async with clients.producer(self._kafka) as producer:
+                    while True:
+                        await self._deliver(producer)
+            except (MessageSizeTooLargeError, TopicAuthorizationFailedError) as error:
+                raise Unavailable(f"Kafka refuses our records: {error}") from error
+            except (KafkaError, TimeoutError, Unavailable) as error:
+                reason = str(error) or "Kafka does not answer"
+                log.warning("%s; holding %d records and retrying", reason, len(self._waiting))
+                await asyncio.sleep(_RETRY_S)
+
+    async def _deliver(self, producer: AIOKafkaProducer) -> None:
+        async with self._changed:
+            messages = list(await self._changed.wait_for(lambda: self._waiting))
+        async with asyncio.timeout(_DELIVERY_TIMEOUT_S):
+            if new_topics := {message.topic for message in messages} - self._known_topics:
+                self._known_topics.update(await ensure_topics(self._kafka, new_topics))
+            await writing.write(producer, await writing.route(producer, self._kafka, messages))
+        async with self._changed:
+            del self._waiting[: len(messages)]
+            self._waiting_bytes -= sum(map(_weight, messages))
+            self._changed.notify_all()
+
+
+@asynccontextmanager
+async def kafka_outbox(kafka: KafkaSettings) -> AsyncIterator[KafkaOutbox]:
+    """Fails at once if Kafka cannot be reached. On leaving, delivers what was accepted."""
+    await ensure_topics(kafka, ())
+    outbox = KafkaOutbox(kafka)
+    async with asyncio.TaskGroup() as tasks:
+        delivery = tasks.create_task(outbox.deliver_forever())
+        try:
+            yield outbox
+        except asyncio.CancelledError:
+            if not delivery.done():
+                await _drain_before_exit(outbox)
+            raise
+        await outbox.drain()
+        delivery.cancel()
+
+
+async def _drain_before_exit(outbox: KafkaOutbox) -> None:
+    try:
+        await asyncio.wait_for(outbox.drain(), _DRAIN_TIMEOUT_S)
+    except TimeoutError:
+        log.error("Stopping with records that Kafka did not take")
+
+
+def _weight(message: Message) -> int:
+    return len(message.value or b"") + _OVERHEAD_BYTES
