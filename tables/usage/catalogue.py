@@ -1,0 +1,54 @@
+"""Every published metric. Dashboards and the table in `docs/metrics.md` are made from this."""
+
+from typing import Literal, NamedTuple
+
+Unit = Literal["percent", "bytes", "bytes per second", "per second", "count"]
+
+
+class Metric(NamedTuple):
+    name: str
+    dimensions: tuple[str, ...]
+    unit: Unit
+    description: str
+
+
+_QUANTITIES: tuple[tuple[str, Unit, str], ...] = (
+    ("cpu_usage", "percent", "CPU used by {}; 100 is one core."),
+    ("memory_usage", "bytes", "Memory used by {}, including the page cache."),
+    ("memory_working_set", "bytes", "Memory used by {}, less the inactive page cache."),
+    ("page_faults", "per second", "Page faults of {}, including major ones."),
+    ("major_page_faults", "per second", "Page faults of {} that needed a read from disk."),
+    ("rx_bytes", "bytes per second", "Network traffic received by {}."),
+    ("tx_bytes", "bytes per second", "Network traffic sent by {}."),
+    ("rx_errors", "per second", "Network receive errors of {}."),
+    ("tx_errors", "per second", "Network send errors of {}."),
+)
+
+
+def _family(scope: str, dimensions: tuple[str, ...], owner: str) -> tuple[Metric, ...]:
+    return tuple(
+        Metric(f"k8s_{scope}_{quantity}", dimensions, unit, description.format(owner))
+        for quantity, unit, description in _QUANTITIES
+    )
+
+
+# Each of these is the layout of a stored row, so a new metric must go at the end of its own.
+_POD = _family("pod", ("namespace", "pod_name", "pod_uid", "labels"), "a pod")
+_NAMESPACE = (
+    Metric("k8s_pods_count", ("namespace",), "count", "A namespace's pods on the node."),
+    *_family("namespace", ("namespace",), "a namespace's pods on the node"),
+)
+_OVERALL = (
+    Metric("k8s_check", (), "count", "1 for a good poll, 0 for a failed one."),
+    Metric("k8s_pods_count_total", (), "count", "Pods on the node."),
+    Metric("k8s_containers_count", (), "count", "Running containers, system ones included."),
+    *_family("pods", (), "all pods on the node"),
+    *_family("containers", (), "all pods and system containers on the node"),
+    *_family("node", (), "the whole node"),
+)
+
+CATALOGUE = (*_OVERALL, *_NAMESPACE, *_POD)
+
+POD_NAMES = tuple(metric.name for metric in _POD)
+NAMESPACE_NAMES = tuple(metric.name for metric in _NAMESPACE)
+OVERALL_NAMES = tuple(metric.name for metric in _OVERALL)

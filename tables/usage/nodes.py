@@ -1,0 +1,155 @@
+"""The node usage agent: polls become metrics, windows and reports on the poller's health."""
+
+from typing import Literal
+
+import msgspec
+
+from streams.envelope import Event
+from streams.errors import BadInput
+from streams.kubelet import Poll
+from streams.node_reports import PollerStatus
+from streams.times import HOUR_S, format_time, moment, parse_time
+from streams.topics import KUBELET, NODE_WINDOWS
+from streams.usage import Metrics
+from tables.rules import Rules
+from tables.shelf import Key, Shelf
+from tables.step import Step
+from tables.usage import history, windows
+from tables.usage.rates import FORGET_S
+from tables.usage.samples import NodeBaselines, Roster, Sample, failed_sample, measure
+from tables.usage.settings import UsageSettings
+from tables.usage.windows import Window
+
+Status = Literal["ok", "failing", "silent"]
+
+MAX_ERROR_CHARS = 1000
+# A poll dated further ahead of its own event would make all that follow it look old.
+_MAX_AHEAD_S = HOUR_S
+# Any window between these can be dated, whatever its length.
+_EARLIEST_S = 0
+_LATEST_S = parse_time("9000-01-01T00:00:00Z")
+_QUIET = "quiet"
+
+
+class Node(msgspec.Struct, array_like=True, gc=False):
+    window: Window
+    polled_s: float
+    """The time of the last poll."""
+    heard_s: float
+    """The node's clock when it came, which is later if it was held up on its way."""
+    status: Status | None = None
+    failing_since_s: float | None = None
+
+
+NODES = Shelf("node", Node)
+_BASELINES = Shelf("baselines", NodeBaselines)
+
+
+class NodeUsage(Rules):
+    name = "node-usage"
+    topic = KUBELET
+    feeds = (NODE_WINDOWS,)
+
+    def __init__(self, settings: UsageSettings) -> None:
+        self._settings = settings
+        quiet_spans_s = (settings.grace_seconds, settings.silent_seconds, FORGET_S)
+        self._retention_s = max(history.KEPT_WINDOWS * settings.window_seconds, *quiet_spans_s)
+        self._quiet_spans_s = sorted((*quiet_spans_s, self._retention_s))
+
+    def apply(self, step: Step, event: Event) -> None:
+        poll = step.read(event, Poll)
+        polled_s = _checked_time_s(poll, step.now_s)
+        node = step.get(NODES)
+        if node is None:
+            node = Node(self._window_at(polled_s), polled_s, step.now_s)
+        elif polled_s <= node.polled_s:
+            step.count("stale")
+            return
+        elif polled_s >= node.window.end_s:
+            windows.publish(step, node.window)
+            node.window = self._window_at(polled_s, not_before_s=node.window.end_s)
+        node.polled_s, node.heard_s = polled_s, step.now_s
+
+        sample, roster = _sample(step, poll, polled_s)
+        points = sample.points(roster)
+        step.emit(Metrics(cluster=poll.cluster, hostname=poll.node, time=poll.time, points=points))
+        windows.add(step, node.window, sample, roster)
+        self._judge(step, node, poll)
+        step.put(NODES, (), node)
+        step.set_alarm(_QUIET, node.heard_s + self._quiet_spans_s[0])
+
+    def alarm(self, step: Step, name: Key) -> None:
+        """One alarm serves every span of quiet in turn, so that a poll has only one to move."""
+        node = step.get(NODES)
+        assert node is not None
+        ahead = [span_s for span_s in self._quiet_spans_s if node.heard_s + span_s > step.now_s]
+        if self._settings.grace_seconds not in ahead:
+            windows.publish(step, node.window)
+        if self._settings.silent_seconds not in ahead:
+            _report(step, node, "silent", since_s=node.polled_s)
+        if FORGET_S not in ahead:
+            step.delete(_BASELINES)
+            step.delete(history.LATEST)
+        if ahead:
+            step.put(NODES, (), node)
+            step.set_alarm(_QUIET, node.heard_s + ahead[0])
+        else:
+            windows.forget(step)
+            history.forget(step)
+            step.delete(NODES)
+
+    def end(self, step: Step) -> None:
+        if node := step.get(NODES):
+            windows.publish(step, node.window)
+            step.put(NODES, (), node)
+
+    def _window_at(self, time_s: float, not_before_s: int = 0) -> Window:
+        """`not_before_s` keeps windows from overlapping when their length has been changed."""
+        length_s = self._settings.window_seconds
+        start_s = int(time_s // length_s) * length_s
+        return Window(max(start_s, not_before_s), start_s + length_s)
+
+    def _judge(self, step: Step, node: Node, poll: Poll) -> None:
+        if poll.error is None:
+            node.failing_since_s = None
+            _report(step, node, "ok", since_s=node.polled_s)
+            return
+        if node.failing_since_s is None:
+            node.failing_since_s = node.polled_s
+        if node.polled_s - node.failing_since_s >= self._settings.failing_seconds:
+            _report(step, node, "failing", node.failing_since_s, poll.error[:MAX_ERROR_CHARS])
+
+
+def _checked_time_s(poll: Poll, now_s: float) -> float:
+    if "/" in poll.node:
+        raise BadInput(f"a node's name cannot hold a slash: {poll.node!r}")
+    polled_s = poll.time.timestamp()
+    if not _EARLIEST_S <= polled_s < _LATEST_S:
+        raise BadInput(f"the poll's `time` is out of range: {poll.time.isoformat()}")
+    if polled_s > now_s + _MAX_AHEAD_S:
+        raise BadInput(
+            f"the poll's `time`, {format_time(polled_s)}, is over an hour after its event's"
+        )
+    return polled_s
+
+
+def _sample(step: Step, poll: Poll, polled_s: float) -> tuple[Sample, Roster]:
+    if poll.summary is None:
+        return failed_sample(), {}
+    baselines = step.get(_BASELINES) or NodeBaselines()
+    measured = measure(poll.summary, baselines, polled_s)
+    step.put(_BASELINES, (), baselines)
+    return measured
+
+
+def _report(
+    step: Step, node: Node, status: Status, since_s: float, error: str | None = None
+) -> None:
+    if node.status == status:
+        return
+    node.status = status
+    cluster, hostname = history.cluster_and_hostname(step.source)
+    since = moment(since_s)
+    step.emit(
+        PollerStatus(cluster=cluster, hostname=hostname, status=status, since=since, error=error)
+    )

@@ -1,0 +1,147 @@
+"""One summary becomes one sample: a row for each pod, each namespace and the node."""
+
+from collections import defaultdict
+from hashlib import blake2b
+
+import msgspec
+
+from streams.kubelet import NodeStats, PodRef, PodStats, Summary
+from streams.node_windows import Row
+from streams.usage import Point
+from tables.usage import cgroups, interfaces
+from tables.usage.catalogue import OVERALL_NAMES, POD_NAMES
+from tables.usage.cgroups import NO_NETWORK, Baselines
+from tables.usage.rates import FORGET_S
+from tables.usage.rows import namespace_point, overall_point, point, total
+
+# A short digest of a pod's namespace, name and uid, which spares storing those on every poll.
+PodKey = bytes
+Roster = dict[PodKey, dict[str, str]]
+
+# The sum of all the others that hold pods.
+_ALL_PODS_CONTAINER = "pods"
+
+
+class NodeBaselines(msgspec.Struct, array_like=True, gc=False):
+    node: Baselines | None = None
+    pods: dict[PodKey, Baselines] = {}
+
+
+class Sample(msgspec.Struct, array_like=True, gc=False):
+    overall: Row
+    namespaces: dict[str, Row] | None = None
+    """None if the poll did not say which pods there are."""
+    pods: dict[PodKey, Row] = {}
+
+    def points(self, roster: Roster) -> list[Point[int | float]]:
+        pods = [point(roster[key], POD_NAMES, row) for key, row in self.pods.items()]
+        return [
+            overall_point(self.overall),
+            *[namespace_point(name, row) for name, row in (self.namespaces or {}).items()],
+            *[pod for pod in pods if pod.values],
+        ]
+
+
+def failed_sample() -> Sample:
+    return Sample([0, *[None] * (len(OVERALL_NAMES) - 1)])
+
+
+def measure(summary: Summary, baselines: NodeBaselines, polled_s: float) -> tuple[Sample, Roster]:
+    """The sample, and the dimensions of its pods. `baselines` move on to this summary."""
+    node = summary.node or NodeStats()
+    own = baselines.node = cgroups.resume(baselines.node, node, polled_s)
+    node_row = _node_row(own, node)
+    system = cgroups.running(node.system_containers)
+    system.pop(_ALL_PODS_CONTAINER, None)
+    system_rows = cgroups.container_rows(own, system)
+    if summary.pods is None:
+        return Sample([1, None, None, *[None] * (2 * len(POD_NAMES)), *node_row]), {}
+
+    pods, roster, containers = _measure_pods(summary.pods, node, baselines, polled_s)
+    baselines.pods = {
+        key: pod for key, pod in baselines.pods.items() if polled_s - pod.seen_s < FORGET_S
+    }
+    pods_row = total(list(pods.values()) or [[0] * len(POD_NAMES)])
+    containers_row = _with_system(pods_row, system_rows, has_pods=bool(pods))
+    overall = [1, len(pods), containers + len(system), *pods_row, *containers_row, *node_row]
+    return Sample(overall, _namespace_rows(pods, roster), pods), roster
+
+
+def _node_row(baselines: Baselines, node: NodeStats) -> Row:
+    cpu = node.cpu if node.cpu and node.cpu.usage_core_nano_seconds else None
+    row = cgroups.compute_row(baselines, cpu, node.memory)
+    if node.network is None:
+        return row + NO_NETWORK
+    return row + cgroups.network_row(baselines, node.network, interfaces.of_node(node.network))
+
+
+def _measure_pods(
+    pods: list[PodStats], node: NodeStats, known: NodeBaselines, polled_s: float
+) -> tuple[dict[PodKey, Row], Roster, int]:
+    """Each pod's row and dimensions, and how many containers they run."""
+    host = interfaces.HostNetwork(node.network)
+    rows: dict[PodKey, Row] = {}
+    roster: Roster = {}
+    count = 0
+    for pod in pods:
+        ref = pod.pod_ref
+        # Without a name or uid, one pod cannot be told from the next, nor from one poll to another.
+        if ref is None or not (ref.name or ref.uid) or (key := _key(ref)) in rows:
+            continue
+        baselines = known.pods[key] = cgroups.resume(known.pods.get(key), pod, polled_s)
+        containers = cgroups.running(pod.containers)
+        compute = cgroups.pod_compute_row(baselines, pod, containers)
+        rows[key] = compute + _pod_network_row(baselines, pod, host)
+        roster[key] = _dimensions(ref, pod.labels)
+        count += len(containers)
+    return rows, roster, count
+
+
+def _pod_network_row(baselines: Baselines, pod: PodStats, host: interfaces.HostNetwork) -> Row:
+    if pod.network is None:
+        return NO_NETWORK
+    own = interfaces.of_pod(pod.network)
+    if pod.host_network is None:
+        baselines.host_network = baselines.host_network or host.is_among(own)
+    else:
+        baselines.host_network = pod.host_network
+    if baselines.host_network:
+        return NO_NETWORK
+    return cgroups.network_row(baselines, pod.network, own)
+
+
+def _namespace_rows(pods: dict[PodKey, Row], roster: Roster) -> dict[str, Row]:
+    members = defaultdict(list)
+    for key, row in pods.items():
+        if namespace := roster[key].get("namespace"):
+            members[namespace].append(row)
+    return {name: [len(rows), *total(rows)] for name, rows in sorted(members.items())}
+
+
+def _with_system(pods_row: Row, system_rows: list[Row], *, has_pods: bool) -> Row:
+    """System containers add to the pods' figures, but cannot stand in for unknown ones."""
+    if not system_rows:
+        return pods_row
+    system_row = total(system_rows)
+    network = pods_row[len(system_row) :]
+    if not has_pods:
+        return system_row + network
+    pairs = zip(pods_row, system_row, strict=False)
+    return [None if pods is None else pods + (system or 0) for pods, system in pairs] + network
+
+
+def _key(ref: PodRef) -> PodKey:
+    return blake2b(f"{ref.namespace}\0{ref.name}\0{ref.uid}".encode(), digest_size=8).digest()
+
+
+def _dimensions(ref: PodRef, labels: dict[str, str] | None) -> dict[str, str]:
+    dimensions = {}
+    if ref.namespace:
+        dimensions["namespace"] = ref.namespace
+    if ref.name:
+        dimensions["pod_name"] = ref.name
+    if ref.uid:
+        dimensions["pod_uid"] = ref.uid
+    if labels:
+        dimensions["labels"] = ",".join([f"{key}:{labels[key]}" for key in sorted(labels)])
+    return dimensions
