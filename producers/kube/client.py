@@ -50,7 +50,7 @@ class Api:
     async def get(
         self,
         path: str,
-        query: Query = {},
+        query: Query | None = None,
         *,
         timeout_s: float = REQUEST_TIMEOUT_S,
         max_bytes: int = MAX_ANSWER_BYTES,
@@ -60,7 +60,7 @@ class Api:
         if paced:
             await self._bucket.take()
         body = bytearray()
-        chunks = self._chunks(path, query, timeout_s)
+        chunks = self._chunks(path, query or {}, timeout_s)
         try:
             async with asyncio.timeout(timeout_s), aclosing(chunks):
                 async for chunk in chunks:

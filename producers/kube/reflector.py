@@ -65,17 +65,24 @@ class Reflector:
 
     async def __aiter__(self) -> AsyncGenerator[Notice, None]:
         while True:
+            resource = await self.resource()
+            is_current = self._version and time.monotonic() < self._relist_at_s
+            read = self._watch if is_current else self._list
             try:
-                if self._resource is None:
-                    self._resource = await self._api.discover(self.kind)
-                is_current = self._version and time.monotonic() < self._relist_at_s
-                read = self._watch if is_current else self._list
-                async with aclosing(read(self._resource)) as notices:
+                async with aclosing(read(resource)) as notices:
                     async for notice in notices:
                         yield notice
             except ApiError as error:
-                self._failed(error)
-                await self._backoff.wait(error.retry_after_s)
+                await self._recover_from(error)
+
+    async def resource(self) -> Resource:
+        """Waits until the API server is reachable and serves the kind."""
+        while self._resource is None:
+            try:
+                self._resource = await self._api.discover(self.kind)
+            except ApiError as error:
+                await self._recover_from(error)
+        return self._resource
 
     async def _list(self, resource: Resource) -> AsyncGenerator[Notice, None]:
         self._version = None
@@ -84,7 +91,6 @@ class Reflector:
             objects, metadata = read_page(await self._get_page(resource, token), resource)
             count += len(objects)
             yield Page(listing, objects)
-            del objects  # The reader has seen them; a waiting list holds one page, not two.
             if not (token := metadata.next_token):
                 break
         yield ListEnd(listing, resource, count)
@@ -113,7 +119,7 @@ class Reflector:
         }
         path, splitter = resource.path(self.namespace), LineSplitter()
         async with self._api.stream(path, query, idle_timeout_s=lasts_s + _WATCH_GRACE_S) as chunks:
-            self._recovered()
+            self._report_recovery()
             try:
                 async for chunk in chunks:
                     for line in splitter.feed(chunk):
@@ -131,15 +137,19 @@ class Reflector:
                     self._backoff.reset()
         await self._backoff.wait()
 
-    def _failed(self, error: ApiError) -> None:
-        if error.status in _NEEDS_NEW_LIST:
-            self._version = None
+    async def _recover_from(self, error: ApiError) -> None:
         if error.status == HTTPStatus.GONE:
             log.info("Listing %s again: its version has expired", self)
-            return
-        self.problem = f"{error}{self._advice(error)}"
+        else:
+            self._report(error)
+        if error.status in _NEEDS_NEW_LIST:
+            self._version = None
         if error.status == HTTPStatus.NOT_FOUND:
             self._resource = None
+        await self._backoff.wait(error.retry_after_s)
+
+    def _report(self, error: ApiError) -> None:
+        self.problem = f"{error}{self._advice(error)}"
         if error.status not in self._reported:
             self._reported.add(error.status)
             log.warning("Cannot watch %s, and will keep trying: %s", self, self.problem)
@@ -150,7 +160,7 @@ class Reflector:
         scope = f"in namespace {self.namespace}" if self.namespace else "across the cluster"
         return f"; it needs the RBAC verbs list and watch on {self._resource.name} {scope}"
 
-    def _recovered(self) -> None:
+    def _report_recovery(self) -> None:
         if self.problem:
             log.info("Watching %s again", self)
         self.problem = None

@@ -1,0 +1,29 @@
+"""`fleetstream watch`"""
+
+from fleetstream.commands._kubernetes import kubernetes_flags
+from fleetstream.config import Config
+from fleetstream.destination import destination, destination_flags
+from fleetstream.flags import cluster_flag, command
+from producers.informers.watcher import watch_cluster
+from producers.kube.client import connect
+
+
+@command
+@cluster_flag
+@kubernetes_flags
+@destination_flags
+async def watch(config: Config, record: str | None) -> None:
+    """Publish a cluster's objects, from which workers make changes and findings.
+
+    It lists and watches pods, workloads, Services, nodes, volumes and Events, and any kind named
+    under `resources` in the configuration. Secret and ConfigMap data and environment values are
+    never published.
+
+    \b
+    Examples:
+      fleetstream watch --cluster prod-eu --kafka kafka:9092
+      fleetstream watch --context staging --record staging.jsonl.gz
+    """
+    selection = config.selection
+    async with connect(config.kubernetes) as api, destination(config, record) as outbox:
+        await watch_cluster(api, outbox, config.cluster, selection)

@@ -1,0 +1,1 @@
+"""Publishes what happens to a cluster's objects."""

@@ -1,0 +1,123 @@
+"""One informer for each kind and namespace, and the heartbeat that says they can see."""
+
+import asyncio
+import logging
+from contextlib import aclosing
+from datetime import UTC, datetime
+from typing import NoReturn
+
+from producers.informers.crash_logs import FETCHERS, CrashLogs
+from producers.informers.publisher import Publisher, publishing
+from producers.kube.client import Api
+from producers.kube.discovery import Resource
+from producers.kube.errors import ApiError
+from producers.kube.notices import ListEnd, Page, Skipped, WatchEvent
+from producers.kube.reflector import Reflector
+from producers.redaction import redact
+from streams.objects import Added, Deleted, Heartbeat, Listed, Modified
+from streams.outbox import Outbox
+from streams.selection import Selection
+
+log = logging.getLogger(__name__)
+
+# A cluster counts as silent after five minutes, which is ten missed heartbeats.
+HEARTBEAT_S = 30
+_PROBE_TIMEOUT_S = 10
+_ITEM_TYPES: dict[str, type[Added | Modified | Deleted]] = {
+    "ADDED": Added,
+    "MODIFIED": Modified,
+    "DELETED": Deleted,
+}
+
+
+async def watch_cluster(api: Api, outbox: Outbox, cluster: str, selection: Selection) -> None:
+    """Publishes the selected kinds until it is cancelled. What it cannot read, it logs."""
+    scope = ", ".join(selection.namespaces) or "all namespaces"
+    log.info("Watching %d kinds in %s at %s", len(selection.kinds), scope, api.server)
+    async with (
+        publishing(outbox, cluster, selection.informers) as publisher,
+        asyncio.TaskGroup() as tasks,
+    ):
+        _Watcher(api, publisher, selection, tasks).start()
+
+
+class _Watcher:
+    def __init__(
+        self, api: Api, publisher: Publisher, selection: Selection, tasks: asyncio.TaskGroup
+    ) -> None:
+        self._api = api
+        self._publisher = publisher
+        self._selection = selection
+        self._tasks = tasks
+        self._resources: set[Resource] = set()
+        self._reflectors: list[Reflector] = []
+        wants_logs = selection.context.enabled and selection.context.include_logs
+        self._crash_logs = CrashLogs(api, selection) if wants_logs else None
+
+    def start(self) -> None:
+        for kind in self._selection.kinds:
+            self._tasks.create_task(self._start_informers(kind))
+        self._tasks.create_task(self._beat())
+        if self._crash_logs:
+            for _ in range(FETCHERS):
+                self._tasks.create_task(self._crash_logs.fetch_forever())
+
+    async def _start_informers(self, kind: str) -> None:
+        resource = await Reflector(self._api, kind).resource()
+        if resource in self._resources:  # It is named twice, with and without its group.
+            return
+        self._resources.add(resource)
+        namespaces = self._selection.namespaces if resource.namespaced else ()
+        resync_s = self._selection.informers.resync_period_s
+        for namespace in sorted(set(namespaces)) or (None,):
+            reflector = Reflector(self._api, kind, namespace=namespace, resync_s=resync_s)
+            self._reflectors.append(reflector)
+            self._tasks.create_task(self._inform(reflector))
+
+    async def _inform(self, reflector: Reflector) -> None:
+        publish = self._publisher.channel()
+        crash_logs = self._crash_logs if reflector.kind == "Pod" else None
+        async with aclosing(aiter(reflector)) as notices:
+            async for notice in notices:
+                now = datetime.now(UTC)
+                match notice:
+                    case WatchEvent(change, obj):
+                        await publish(_ITEM_TYPES[change](time=now, object=redact(obj)))
+                        if crash_logs and change != "DELETED":
+                            crash_logs.notice(obj, publish, listed=False)
+                    case Page(listing, objects):
+                        for obj in objects:
+                            await publish(Added(time=now, object=redact(obj), listing=listing))
+                            if crash_logs:
+                                crash_logs.notice(obj, publish, listed=True)
+                    case ListEnd():
+                        await publish(_marker(notice, reflector.namespace, now))
+                    case Skipped(reason):
+                        await self._publisher.refuse(f"watching {reflector}: {reason}")
+
+    async def _beat(self) -> NoReturn:
+        publish = self._publisher.channel()
+        while True:
+            if await self._can_see():
+                await publish(Heartbeat(time=datetime.now(UTC)))
+            await asyncio.sleep(HEARTBEAT_S)
+
+    async def _can_see(self) -> bool:
+        """An open watch proves nothing: a connection can die in silence."""
+        try:
+            await self._api.get("/api", timeout_s=_PROBE_TIMEOUT_S, paced=False)
+        except ApiError as error:
+            log.debug("No heartbeat: %s", error)
+            return False
+        return any(reflector.problem is None for reflector in self._reflectors)
+
+
+def _marker(end: ListEnd, namespace: str | None, now: datetime) -> Listed:
+    return Listed(
+        time=now,
+        listing=end.listing,
+        api_version=end.resource.api_version,
+        kind=end.resource.kind,
+        namespace=namespace,
+        count=end.count,
+    )
