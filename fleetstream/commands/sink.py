@@ -1,0 +1,96 @@
+"""`fleetstream sink`: delivers output topics to other systems."""
+
+import click
+
+from fleetstream.config import Config
+from fleetstream.flags import command, kafka_flags, setting
+from fleetstream.sinks import alertmanager as alertmanager_sink
+from fleetstream.sinks import influxdb as influxdb_sink
+from fleetstream.sinks import webhook as webhook_sink
+
+_NAME_HELP = "Replicas share a name; a second target needs its own [default]."
+_TOKEN_HELP = "A file holding the token to log in with."
+
+
+def _addresses(text: str) -> list[str]:
+    return [address.strip() for address in text.split(",")]
+
+
+@command
+@kafka_flags
+@setting("--url", "sinks.influxdb.url", metavar="URL", help="InfluxDB's address.")
+@setting("--database", "sinks.influxdb.database", help="The 1.x database [fleetstream].")
+@setting("--org", "sinks.influxdb.org", help="The 2.x organisation.")
+@setting("--bucket", "sinks.influxdb.bucket", help="The 2.x bucket; selects the 2.x API.")
+@setting("--token-file", "sinks.influxdb.tokenFile", metavar="FILE", help=_TOKEN_HELP)
+@setting("--name", "sinks.influxdb.name", help=_NAME_HELP)
+async def influxdb(config: Config) -> None:
+    """Write every metric, and each cluster's totals, to InfluxDB 1.x or 2.x.
+
+    \b
+    Example:
+      fleetstream sink influxdb --kafka kafka:9092 --url http://influxdb:8086
+    """
+    await influxdb_sink.run(config.kafka, config.sinks.influxdb)
+
+
+@command
+@kafka_flags
+@setting(
+    "--url",
+    "sinks.alertmanager.urls",
+    type=_addresses,
+    metavar="URL[,URL...]",
+    help="Alertmanager's address, or every member's, separated by commas.",
+)
+@setting(
+    "--console-url",
+    "sinks.alertmanager.consoleUrl",
+    metavar="URL",
+    help="Link each alert to its page in the console at this address.",
+)
+@setting("--token-file", "sinks.alertmanager.tokenFile", metavar="FILE", help=_TOKEN_HELP)
+@setting("--name", "sinks.alertmanager.name", help=_NAME_HELP)
+async def alertmanager(config: Config) -> None:
+    """Keep an alert firing in Alertmanager for as long as each finding is.
+
+    \b
+    Example:
+      fleetstream sink alertmanager --kafka kafka:9092 --url http://alertmanager:9093
+    """
+    await alertmanager_sink.run(config.kafka, config.sinks.alertmanager)
+
+
+@command
+@kafka_flags
+@setting("--url", "sinks.webhook.url", metavar="URL", help="Where each event is posted.")
+@setting(
+    "--topic",
+    "sinks.webhook.topic",
+    type=click.Choice(["findings", "changes"]),
+    help="What to deliver [findings].",
+)
+@setting(
+    "--mode",
+    "sinks.webhook.mode",
+    type=click.Choice(["binary", "structured"]),
+    help="Attributes as headers, or in the body [binary].",
+)
+@setting("--token-file", "sinks.webhook.tokenFile", metavar="FILE", help=_TOKEN_HELP)
+@setting("--name", "sinks.webhook.name", help=_NAME_HELP)
+async def webhook(config: Config) -> None:
+    """Post findings or changes to a URL, as CloudEvents.
+
+    \b
+    Example:
+      fleetstream sink webhook --kafka kafka:9092 --url https://flows.example.com/hook
+    """
+    await webhook_sink.run(config.kafka, config.sinks.webhook)
+
+
+@click.group(commands=[influxdb, alertmanager, webhook])
+def sink() -> None:
+    """Deliver results to InfluxDB, Alertmanager or a webhook.
+
+    A sink waits for as long as its target is down, and then goes on where it stopped.
+    """

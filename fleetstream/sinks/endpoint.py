@@ -1,0 +1,186 @@
+"""An HTTP target. It tells "never" from "not now", and keeps the pace of retries."""
+
+import asyncio
+import logging
+import random
+import re
+import ssl
+import time
+from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from typing import NamedTuple, Self
+
+import aiohttp
+from yarl import URL
+
+from fleetstream.sinks.credentials import Credentials
+from fleetstream.sinks.settings import TargetSettings
+from streams.errors import BadSetting
+from streams.times import HOUR_S
+
+log = logging.getLogger(__name__)
+
+FIRST_DELAY_S = 0.5
+MAX_DELAY_S = 30
+# A mistaken Retry-After must not silence a sink for days.
+MAX_RETRY_AFTER_S = HOUR_S
+_MAX_ANSWER_BYTES = 2**16
+_MAX_QUOTED_CHARS = 600
+# Only these blame what was sent. Any other failure, 401, 403 and 404 among them, is the target's
+# or the configuration's, and can be mended while the data waits.
+_REFUSALS = (
+    HTTPStatus.BAD_REQUEST,
+    HTTPStatus.CONFLICT,
+    HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+    HTTPStatus.UNPROCESSABLE_ENTITY,
+    HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE,
+)
+# How Go, nginx and Apache word the 400 that they give to plain HTTP on a TLS port.
+_WRONG_SCHEME = re.compile(r"to (an )?HTTPS (server|port)|SSL-enabled server port")
+
+
+class Refused(Exception):
+    """The target will never take this request as it is."""
+
+
+class Away(Exception):
+    """The target did not take the request, but may later."""
+
+
+class Answer(NamedTuple):
+    status: int
+    text: str
+    retry_after: str | None
+
+
+class Endpoint:
+    """Nothing it logs or raises holds a credential, or any of the URL beyond the origin."""
+
+    accepted: Container[int] = range(200, 300)
+
+    def __init__(
+        self,
+        url: URL,
+        settings: TargetSettings,
+        credentials: Credentials,
+        secrets: Sequence[str] = (),
+    ) -> None:
+        self.origin = str(url.origin())
+        self._url = url
+        self._settings = settings
+        self._credentials = credentials
+        self._secrets = secrets
+        self._tls = _tls_context(settings.ca_file)
+        self._delay_s = 0.0
+        self._next_try_s = 0.0
+
+    async def __aenter__(self) -> Self:
+        self._session = aiohttp.ClientSession(
+            timeout=aiohttp.ClientTimeout(total=self._settings.timeout_seconds),
+            connector=aiohttp.TCPConnector(ssl=self._tls),
+            headers={"User-Agent": "fleetstream"},
+        )
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    async def deliver(self, body: bytes, headers: Mapping[str, str]) -> None:
+        """Posts for as long as it takes. Raises `Refused`."""
+        while True:
+            await self.back_off()
+            with suppress(Away):
+                return await self.post(body, headers)
+
+    async def back_off(self) -> None:
+        """Waits until the target may be tried again."""
+        # An answer to another request may put the time off meanwhile.
+        while time.monotonic() < self._next_try_s:
+            wait_s = self._next_try_s - time.monotonic()
+            await asyncio.sleep(wait_s)
+
+    async def post(self, body: bytes, headers: Mapping[str, str]) -> None:
+        """One attempt. Raises `Refused` or `Away`."""
+        try:
+            answer = await self._request(body, headers)
+        except (aiohttp.ClientError, OSError, BadSetting) as error:
+            raise self._away(f"cannot post to {self.origin}: {_cause(error)}") from None
+        outcome = f"{self.origin} answered {answer.status} {answer.text}".strip()
+        if answer.status not in self.accepted and not self.blames_data(answer):
+            raise self._away(outcome, retry_after_s(answer.retry_after, time.time()))
+        if self._delay_s:
+            log.info("%s answers again", self.origin)
+            self._delay_s = 0
+        if answer.status not in self.accepted:
+            raise Refused(outcome)
+
+    def blames_data(self, answer: Answer) -> bool:
+        return answer.status in _REFUSALS and not _WRONG_SCHEME.search(answer.text)
+
+    async def _request(self, body: bytes, headers: Mapping[str, str]) -> Answer:
+        login = self._credentials.login()
+        # A redirect could lead the data and the credentials anywhere, or turn POST into GET.
+        async with self._session.post(
+            self._url, data=body, headers={**headers, **login.headers}, allow_redirects=False
+        ) as response:
+            try:
+                content = await response.content.readexactly(_MAX_ANSWER_BYTES)
+            except asyncio.IncompleteReadError as shorter:
+                content = shorter.partial
+        text = _quotable(content, [*login.secrets, *self._secrets])
+        return Answer(response.status, text, response.headers.get("Retry-After"))
+
+    def _away(self, problem: str, asked_s: float = 0) -> Away:
+        now_s = time.monotonic()
+        # Requests that were under way together count as one failure.
+        if now_s >= self._next_try_s:
+            self._delay_s = min(max(2 * self._delay_s, FIRST_DELAY_S), MAX_DELAY_S)
+            self._next_try_s = now_s + self._delay_s * random.uniform(0.5, 1)
+            wait_s = max(self._next_try_s - now_s, asked_s)
+            log.warning("%s; trying again in %.1f s", problem, wait_s)
+        self._next_try_s = max(self._next_try_s, now_s + asked_s)
+        return Away(problem)
+
+
+def retry_after_s(header: str | None, now_s: float) -> float:
+    """The wait that `Retry-After` asks for, in seconds or as a date. Nonsense asks for none."""
+    if header is None:
+        return 0
+    try:
+        wait_s = int(header) if header.isdigit() else _date_s(header) - now_s
+    except (ValueError, OverflowError):
+        return 0
+    return min(max(wait_s, 0), MAX_RETRY_AFTER_S)
+
+
+def _date_s(text: str) -> float:
+    return parsedate_to_datetime(text).timestamp()
+
+
+def _quotable(content: bytes, secrets: Sequence[str]) -> str:
+    text = content.decode(errors="replace")
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, "***")
+    printable = "".join(c if c.isprintable() else " " for c in text[:_MAX_QUOTED_CHARS])
+    return " ".join(printable.split())
+
+
+def _cause(error: Exception) -> str:
+    """aiohttp's other errors quote the whole URL."""
+    match error:
+        case TimeoutError():
+            return "no answer in time"
+        case aiohttp.ClientConnectorError():
+            return str(error.os_error)
+        case BadSetting():
+            return str(error)
+    return type(error).__name__
+
+
+def _tls_context(ca_file: str | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=ca_file)
+    except OSError as error:
+        raise BadSetting(f"cannot load {ca_file}: {error.strerror}") from None

@@ -1,0 +1,101 @@
+"""Writes every poll's metrics, and each cluster's totals, to InfluxDB 1.x or 2.x."""
+
+import gzip
+import re
+from collections.abc import Sequence
+from functools import partial
+from http import HTTPStatus
+from typing import NoReturn
+
+from yarl import URL
+
+from fleetstream.sinks.credentials import Credentials
+from fleetstream.sinks.endpoint import Answer, Endpoint, Refused
+from fleetstream.sinks.group import work_in_group
+from fleetstream.sinks.line_protocol import cluster_lines, poll_lines
+from fleetstream.sinks.relay import relay, send_isolating
+from fleetstream.sinks.settings import InfluxdbSettings
+from streams.envelope import Message, read_event
+from streams.errors import BadSetting
+from streams.kafka.settings import KafkaSettings
+from streams.records import Data, decode
+from streams.topics import METRICS, USAGE
+from streams.usage import Metrics, Usage
+
+_SINK = "influxdb"
+_HEADERS = {"Content-Type": "text/plain; charset=utf-8", "Content-Encoding": "gzip"}
+# InfluxDB says this when it has stored all the other points of the request.
+_PARTIAL_WRITE = "partial write"
+_BAD_POINTS = re.compile(f"{_PARTIAL_WRITE}|unable to parse|field type conflict|line protocol")
+
+
+async def run(kafka: KafkaSettings, settings: InfluxdbSettings) -> NoReturn:
+    credentials = Credentials(_SINK, settings, token_scheme="Token")
+    async with _WriteEndpoint(_write_url(settings), settings, credentials) as endpoint:
+        work = partial(relay, _Influxdb(endpoint))
+        await work_in_group(kafka, _SINK, settings.name, (METRICS, USAGE), work)
+
+
+class _WriteEndpoint(Endpoint):
+    # A 200 comes from something else, such as a login page or InfluxDB's own web interface.
+    accepted = (HTTPStatus.NO_CONTENT,)
+
+    def blames_data(self, answer: Answer) -> bool:
+        # InfluxDB also answers 400 to a mistake in the parameters.
+        if answer.status == HTTPStatus.BAD_REQUEST:
+            return _BAD_POINTS.search(answer.text) is not None
+        return super().blames_data(answer)
+
+
+class _WindowOwner(Data):
+    hostname: str | None = None
+
+
+class _Influxdb:
+    """Writing a point again changes nothing, so a refused batch can be sent again in parts."""
+
+    # Polls of nodes with 30 pods then make about the 5,000 lines that InfluxDB likes best.
+    batch_records = 16
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+
+    def pack(self, message: Message) -> list[str]:
+        data = read_event(message).data
+        if message.topic == METRICS:
+            return poll_lines(decode(data, Metrics))
+        # A node's window would double the series, to hold what InfluxDB can work out from polls.
+        if decode(data, _WindowOwner).hostname is not None:
+            return []
+        return cluster_lines(decode(data, Usage))
+
+    async def send(self, parcels: Sequence[list[str]]) -> None:
+        lines = [line for parcel in parcels for line in parcel]
+        try:
+            await self._write(lines)
+        except Refused as refusal:
+            if len(parcels) > 1 or _PARTIAL_WRITE in str(refusal):
+                raise
+            await self._salvage(lines)
+
+    async def _salvage(self, lines: list[str]) -> None:
+        """Writes the good points of a record that was refused as a whole."""
+        if refused := await send_isolating(lines, self._write):
+            raise Refused(f"{len(refused)} of {len(lines)} points were refused: {refused[0][1]}")
+
+    async def _write(self, lines: Sequence[str]) -> None:
+        if lines:
+            body = gzip.compress("\n".join(lines).encode(), compresslevel=1)
+            await self._endpoint.deliver(body, _HEADERS)
+
+
+def _write_url(settings: InfluxdbSettings) -> URL:
+    if settings.url is None:
+        raise BadSetting("no InfluxDB is named: give --url http://HOST:8086")
+    base = URL(settings.url)
+    if settings.org and settings.bucket:
+        return (base / "api/v2/write").with_query(
+            org=settings.org, bucket=settings.bucket, precision="ms"
+        )
+    policy = {"rp": settings.retention_policy} if settings.retention_policy else {}
+    return (base / "write").with_query(db=settings.database, precision="ms", **policy)
