@@ -60,7 +60,9 @@ AVAILABLE_CONDITION = "ManagedClusterConditionAvailable"
 
 _VERSION = re.compile(r"([0-9]{1,20})\.([0-9]{1,20})")
 
-Count = Annotated[int, msgspec.Meta(ge=0, lt=2**63)]
+Count = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
+# A name that state is stored under, and a stored key cannot hold NUL.
+Identifier = Annotated[str, msgspec.Meta(min_length=1, max_length=512, pattern=r"^[^\x00]*$")]
 # Agents send an empty string for a name or id they don't know.
 OptionalName = Annotated[str, msgspec.Meta(max_length=512)]
 
@@ -111,8 +113,8 @@ class Bundle(msgspec.Struct, kw_only=True, omit_defaults=True):
 class PolicyStatus(Data, kw_only=True):
     """A policy's clusters by name. An overlay leaves out `compliantClusters`."""
 
-    policy_id: Name
-    compliant_clusters: list[Name] | None | msgspec.UnsetType = msgspec.UNSET
+    policy_id: Identifier
+    compliant_clusters: list[Name] | msgspec.UnsetType | None = msgspec.UNSET
     non_compliant_clusters: list[Name] | None = None
     unknown_compliance_clusters: list[Name] | None = None
     pending_compliance_clusters: list[Name] | None = None
@@ -135,7 +137,7 @@ class PolicyEvent(Data, kw_only=True, gc=False):
     count: Count = 0
     source: EventSource | None = None
     created_at: Time
-    policy_id: Name
+    policy_id: Identifier
     cluster_id: OptionalName = ""
     cluster_name: OptionalName = ""
     compliance: str = ""
@@ -145,7 +147,7 @@ class PolicyEvent(Data, kw_only=True, gc=False):
 class ClusterEvent(Data, kw_only=True):
     event_namespace: OptionalName = ""
     event_name: Name
-    cluster_name: Name
+    cluster_name: Identifier
     cluster_id: OptionalName = ""
     leaf_hub_name: str = ""
     message: str = ""

@@ -16,7 +16,7 @@ class FleetSettings(Settings, frozen=True):
     detached_retention_seconds: Seconds = 7 * DAY_S
     """A detached cluster is deleted after this long."""
     event_retention_seconds: Seconds = DAY_S
-    """Policy events are kept for this long."""
+    """Policy and cluster events are kept for this long."""
     history_days: Positive = 30
     """Daily compliance history is kept for this many days, today included."""
     import_stuck_seconds: Seconds = 15 * MINUTE_S
@@ -33,3 +33,7 @@ class FleetSettings(Settings, frozen=True):
     """`PolicyEventStorm` fires when a pair has more replicated events than this in its window."""
     storm_seconds: Seconds = 5 * MINUTE_S
     """The window of `PolicyEventStorm`."""
+
+    def __post_init__(self) -> None:
+        if self.event_retention_seconds < max(self.churn_seconds, self.storm_seconds):
+            raise ValueError("`eventRetentionSeconds` must cover `churnSeconds` and `stormSeconds`")

@@ -1,0 +1,109 @@
+"""Whether a hub is alive, and what it says of itself."""
+
+import msgspec
+from msgspec.structs import replace
+
+from streams.findings import Resource
+from streams.fleet import Hub
+from streams.hub import HubInfo
+from streams.times import MINUTE_S, format_time, moment
+from tables.fleet import findings
+from tables.fleet.settings import FleetSettings
+from tables.shelf import Shelf
+from tables.step import Step
+
+# Two heartbeats were missed, so the hub's agent or the way from it was down.
+GAP_S = 2.5 * MINUTE_S
+# An agent that is back sends what it has missed within seconds of its first heartbeat.
+CATCH_UP_S = MINUTE_S
+
+SILENT = "hub-silent"
+EXPIRED = "hub-expired"
+
+
+class Liveness(msgspec.Struct, frozen=True):
+    hub: Hub
+    """As last published, but for `last_seen`, which is always current."""
+    caught_up_s: float
+    """Until then, what has not been heard may still be on its way."""
+
+
+LIVENESS = Shelf("hub", Liveness)
+
+
+def hear(step: Step, settings: FleetSettings) -> Hub | None:
+    """Notes a sign of life. Returns the hub as it was, for `publish`."""
+    step.set_alarm(SILENT, step.now_s + settings.hub_silent_seconds)
+    step.cancel_alarm(EXPIRED)
+    now, before = moment(step.now_s), step.get(LIVENESS)
+    if before is None:
+        hub = Hub(hub=step.source, status="active", last_seen=now)
+        step.put(LIVENESS, (), Liveness(hub, step.now_s + CATCH_UP_S))
+        return None
+    was_away = not is_active(step) or (now - before.hub.last_seen).total_seconds() > GAP_S
+    hub = replace(before.hub, status="active", last_seen=now)
+    step.put(
+        LIVENESS, (), Liveness(hub, step.now_s + CATCH_UP_S if was_away else before.caught_up_s)
+    )
+    return before.hub
+
+
+def describe(step: Step, info: HubInfo) -> None:
+    _update(
+        step,
+        console_url=info.console_url or None,
+        grafana_url=info.grafana_url or None,
+        cluster_id=info.cluster_id or None,
+    )
+
+
+def publish(step: Step, before: Hub | None) -> None:
+    """Publishes the hub if more than `last_seen` has changed since it was `before`."""
+    hub = _liveness(step).hub
+    if before is None or hub != replace(before, last_seen=hub.last_seen):
+        step.emit(hub)
+        findings.resolve(step, findings.HUB_SILENT, step.source)
+
+
+def deactivate(step: Step, settings: FleetSettings, clusters: list[str]) -> None:
+    hub = _update(step, status="inactive")
+    step.emit(hub)
+    step.set_alarm(EXPIRED, step.now_s + settings.hub_retention_seconds)
+    findings.fire(
+        step,
+        findings.HUB_SILENT,
+        step.source,
+        title=f"Hub {step.source} is silent",
+        message=f"It has sent nothing since {format_time(int(hub.last_seen.timestamp()))}. "
+        "Its clusters and policies are shown as they were then.",
+        resource=Resource(kind="Hub", name=step.source),
+        impact=findings.on_clusters(clusters),
+    )
+
+
+def is_active(step: Step) -> bool:
+    return _liveness(step).hub.status == "active"
+
+
+def caught_up_s(step: Step) -> float:
+    liveness = step.get(LIVENESS)
+    return liveness.caught_up_s if liveness else step.now_s
+
+
+def forget(step: Step) -> None:
+    step.emit(replace(_liveness(step).hub, deleted=True))
+    step.delete(LIVENESS)
+    findings.resolve(step, findings.HUB_SILENT, step.source)
+
+
+def _update(step: Step, **fields: str | None) -> Hub:
+    liveness = _liveness(step)
+    hub = replace(liveness.hub, **fields)
+    step.put(LIVENESS, (), replace(liveness, hub=hub))
+    return hub
+
+
+def _liveness(step: Step) -> Liveness:
+    liveness = step.get(LIVENESS)
+    assert liveness is not None, "a hub is heard before anything else is stored for it"
+    return liveness

@@ -1,0 +1,145 @@
+"""A hub's policies: applies specs and new states, and publishes what changed."""
+
+import msgspec
+
+from streams.fleet import Compliance, Transition
+from streams.hub import ObjectId
+from streams.times import DAY_S
+from tables.fleet import bursts, history, violations
+from tables.fleet.entries import Gone
+from tables.fleet.matrix import (
+    MATRICES,
+    STATES,
+    Change,
+    Matrix,
+    Ranks,
+    changes_between,
+    not_compliant,
+)
+from tables.fleet.settings import FleetSettings
+from tables.fleet.specs import DELETED, SPECS, Deleted, Policy, Spec
+from tables.shelf import Shelf
+from tables.step import Step
+
+SPEC_EXPIRED = "spec-expired"
+
+# The pairs that are not compliant. An overlay is compared with these, not with every pair.
+EXCEPTIONS = Shelf("exceptions", Ranks)
+
+
+def ranks_of(step: Step, policy_id: str) -> Ranks:
+    return (step.get(MATRICES, policy_id) or Matrix()).ranks()
+
+
+def place(step: Step, settings: FleetSettings, policy_id: str, ranks: Ranks) -> None:
+    """Makes `ranks` the policy's clusters and their states."""
+    if changes := _store(step, settings, policy_id, ranks):
+        # A policy is known by its spec or by its clusters. With neither it is gone.
+        has_spec = step.get(SPECS, policy_id) is not None
+        _publish(step, policy_id, changes, deleted=not ranks and not has_spec)
+
+
+def apply_specs(
+    step: Step, settings: FleetSettings, policies: list[Policy], gone: Gone, sent_s: float
+) -> None:
+    # Deletes come first: a name that is deleted and listed was deleted, then made again.
+    if gone.deleted:
+        for policy_id in _specified(step, gone.deleted, matching=True):
+            _delete(step, settings, policy_id, sent_s)
+    for policy in policies:
+        _describe(step, settings, policy.metadata.uid, policy.summary())
+    if gone.all_but is not None:
+        for policy_id in _specified(step, gone.all_but, matching=False):
+            _delete(step, settings, policy_id, sent_s)
+
+
+def was_deleted_since(step: Step, policy_id: str, sent_s: float) -> bool:
+    deleted = step.get(DELETED, policy_id)
+    return deleted is not None and sent_s <= deleted.time_s
+
+
+def forget(step: Step, settings: FleetSettings) -> None:
+    for (policy_id,) in step.keys(MATRICES):
+        _delete(step, settings, policy_id, step.now_s)
+    for (policy_id,) in step.keys(DELETED):
+        forget_deleted(step, policy_id)
+
+
+def forget_deleted(step: Step, policy_id: str) -> None:
+    step.delete(DELETED, policy_id)
+    step.cancel_alarm((SPEC_EXPIRED, policy_id))
+
+
+def record(hub: str, policy_id: str, spec: Spec | None, matrix: Matrix) -> Compliance:
+    return Compliance(
+        hub=hub,
+        policy_id=policy_id,
+        changes=[],
+        **(msgspec.structs.asdict(spec) if spec else {}),
+        **msgspec.structs.asdict(matrix),
+    )
+
+
+def _store(step: Step, settings: FleetSettings, policy_id: str, ranks: Ranks) -> list[Change]:
+    changes = changes_between(ranks_of(step, policy_id), ranks)
+    if not changes:
+        return []
+    step.put(MATRICES, policy_id, Matrix.of(ranks))
+    if exceptions := not_compliant(ranks):
+        step.put(EXCEPTIONS, policy_id, exceptions)
+    else:
+        step.delete(EXCEPTIONS, policy_id)
+    history.record(step, policy_id, changes)
+    bursts.count_turns(step, settings, policy_id, changes)
+    return changes
+
+
+def _publish(step: Step, policy_id: str, changes: list[Change], *, deleted: bool = False) -> None:
+    matrix = step.get(MATRICES, policy_id) or Matrix()
+    compliance = record(step.source, policy_id, _last_spec(step, policy_id), matrix)
+    compliance.changes = [
+        Transition(cluster, STATES.get(old), STATES.get(new)) for cluster, old, new in changes
+    ]
+    compliance.deleted = deleted
+    step.emit(compliance)
+    violations.review(step, policy_id)
+    if deleted:
+        step.delete(MATRICES, policy_id)
+        step.delete(SPECS, policy_id)
+        bursts.forget(step, policy_id)
+
+
+def _describe(step: Step, settings: FleetSettings, policy_id: str, spec: Spec) -> None:
+    if spec == step.get(SPECS, policy_id):
+        return
+    step.put(SPECS, policy_id, spec)
+    # Every known policy has a matrix, if only an empty one, so that one shelf lists them all.
+    step.put(MATRICES, policy_id, step.get(MATRICES, policy_id) or Matrix())
+    forget_deleted(step, policy_id)
+    _publish(step, policy_id, [])
+    bursts.review_all(step, settings, policy_id)
+
+
+def _specified(step: Step, object_ids: list[ObjectId], *, matching: bool) -> list[str]:
+    """Among the known policies that specs have listed, those that match one of the ids, or none."""
+    uids = {each.id for each in object_ids}
+    names = {(each.ns or None, each.name) for each in object_ids if not each.id}
+    found = []
+    for (policy_id,) in step.keys(MATRICES):
+        spec = _last_spec(step, policy_id)
+        is_named = spec is not None and (spec.namespace, spec.name) in names
+        if (policy_id in uids or is_named) == matching and (matching or spec):
+            found.append(policy_id)
+    return found
+
+
+def _last_spec(step: Step, policy_id: str) -> Spec | None:
+    deleted = step.get(DELETED, policy_id)
+    return deleted.spec if deleted else step.get(SPECS, policy_id)
+
+
+def _delete(step: Step, settings: FleetSettings, policy_id: str, time_s: float) -> None:
+    if spec := _last_spec(step, policy_id):
+        step.put(DELETED, policy_id, Deleted(spec, time_s))
+        step.set_alarm((SPEC_EXPIRED, policy_id), step.now_s + settings.history_days * DAY_S)
+    _publish(step, policy_id, _store(step, settings, policy_id, {}), deleted=True)

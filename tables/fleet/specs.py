@@ -1,0 +1,112 @@
+"""What we read from a Policy object."""
+
+from typing import Any
+
+import msgspec
+
+from streams.findings import Resource, Severity
+from streams.hub import (
+    CATEGORIES_ANNOTATION,
+    CONTROLS_ANNOTATION,
+    STANDARDS_ANNOTATION,
+    Identifier,
+    ObjectId,
+    OptionalName,
+)
+from streams.records import Data, Name
+from tables.shelf import Shelf
+from tables.step import Step
+
+# A policy's severities, mildest first, and what each makes of its finding.
+SEVERITIES: dict[str, Severity] = {
+    "low": "INFO",
+    "medium": "WARNING",
+    "high": "HIGH",
+    "critical": "CRITICAL",
+}
+
+
+class Spec(msgspec.Struct, frozen=True, kw_only=True):
+    """Its fields are those of the published record."""
+
+    name: str
+    namespace: str | None
+    remediation: str | None
+    severity: str | None
+    disabled: bool
+    standards: list[str]
+    categories: list[str]
+    controls: list[str]
+
+
+class Deleted(msgspec.Struct, frozen=True):
+    """A deleted policy's spec, kept for the days of history that it is part of."""
+
+    spec: Spec
+    time_s: float
+
+
+SPECS = Shelf("spec", Spec)
+DELETED = Shelf("deleted-spec", Deleted)
+
+
+class _Metadata(Data):
+    uid: Identifier
+    name: Name
+    namespace: OptionalName = ""
+    annotations: dict[str, str] | None = None
+
+
+class _TemplateSpec(Data):
+    # A template can be of any kind, and only some kinds have a severity that is a word.
+    severity: Any = None
+
+
+class _Definition(Data):
+    spec: _TemplateSpec | None = None
+
+
+class _Template(Data):
+    object_definition: _Definition | None = None
+
+
+class _PolicySpec(Data):
+    disabled: bool = False
+    remediation_action: OptionalName = ""
+    templates: list[_Template] | None = msgspec.field(default=None, name="policy-templates")
+
+
+class Policy(Data):
+    metadata: _Metadata
+    spec: _PolicySpec = msgspec.field(default_factory=_PolicySpec)
+
+    def identify(self) -> ObjectId:
+        return ObjectId(id=self.metadata.uid)
+
+    def summary(self) -> Spec:
+        return Spec(
+            name=self.metadata.name,
+            namespace=self.metadata.namespace or None,
+            remediation=self.spec.remediation_action.lower() or None,
+            severity=self._severity(),
+            disabled=self.spec.disabled,
+            standards=self._listed(STANDARDS_ANNOTATION),
+            categories=self._listed(CATEGORIES_ANNOTATION),
+            controls=self._listed(CONTROLS_ANNOTATION),
+        )
+
+    def _listed(self, annotation: str) -> list[str]:
+        parts = (self.metadata.annotations or {}).get(annotation, "").split(",")
+        return list(dict.fromkeys(filter(None, map(str.strip, parts))))
+
+    def _severity(self) -> str | None:
+        definitions = (template.object_definition for template in self.spec.templates or ())
+        stated = {str(each.spec.severity).lower() for each in definitions if each and each.spec}
+        return next((severity for severity in reversed(SEVERITIES) if severity in stated), None)
+
+
+def resource_of(step: Step, policy_id: str) -> Resource:
+    """Until its spec arrives, a policy goes by its id."""
+    if spec := step.get(SPECS, policy_id):
+        return Resource(kind="Policy", namespace=spec.namespace, name=spec.name)
+    return Resource(kind="Policy", name=policy_id)

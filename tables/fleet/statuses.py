@@ -1,0 +1,127 @@
+"""The two compliance message types, in both dialects.
+
+Agents send a base, which is the hub's whole matrix, and overlays on it, which list every pair that
+is not compliant. The API reference uses the same two types for a delta and for full policies.
+"""
+
+import msgspec
+
+from streams.envelope import Event
+from streams.hub import COMPLIANCE_BASE, DEPENDENCY_VERSION, VERSION, PolicyStatus, Version
+from streams.times import MINUTE_S
+from tables.fleet import policies, versions
+from tables.fleet.entries import read_batch, sent_s
+from tables.fleet.matrix import COMPLIANT, MATRICES, Ranks, listed_ranks, not_compliant
+from tables.fleet.settings import FleetSettings
+from tables.fleet.versions import Order
+from tables.shelf import Shelf
+from tables.step import Step
+
+# A base is sent before its overlay, and is overtaken by seconds at most. An overlay kept for
+# longer could meet a restarted agent's base of the same number.
+MAX_OVERLAY_WAIT_S = 10 * MINUTE_S
+
+OVERLAY_EXPIRED = "overlay-expired"
+
+
+class _Waiting(msgspec.Struct):
+    base_value: str
+    whole: bool
+    after_restart: bool
+    """Its agent has restarted, and the base that we hold may be from before that."""
+
+
+_WAITING = Shelf("overlay", _Waiting)
+_WAITING_RANKS = Shelf("overlay-ranks", Ranks)
+
+
+def apply_base(step: Step, settings: FleetSettings, event: Event) -> None:
+    batch = read_batch(step, event.data, PolicyStatus)
+    order = versions.admit(step, event)
+    if order is Order.STALE:
+        return
+    listed = _listed(step, event, batch.entries)
+    if not _is_from_agent(settings, looks_so=VERSION in event.extensions):
+        for policy_id, ranks in listed.items():
+            policies.place(step, settings, policy_id, policies.ranks_of(step, policy_id) | ranks)
+        return
+    omitted: dict[str, Ranks] = {key[0]: {} for key in step.keys(MATRICES) if batch.whole}
+    for policy_id, ranks in (omitted | listed).items():
+        policies.place(step, settings, policy_id, ranks)
+    _release_overlay(step, settings, restarted=order is Order.RESTARTED)
+
+
+def apply_overlay(step: Step, settings: FleetSettings, event: Event) -> None:
+    stated = event.extensions.get(DEPENDENCY_VERSION)
+    dependency = None if stated is None else Version.parse(stated)
+    batch = read_batch(step, event.data, PolicyStatus)
+    order = versions.admit(step, event)
+    if order is Order.STALE:
+        return
+    listed = _listed(step, event, batch.entries)
+    is_full = any(entry.compliant_clusters is not msgspec.UNSET for entry in batch.entries)
+    if not _is_from_agent(settings, looks_so=not is_full):
+        for policy_id, ranks in listed.items():
+            policies.place(step, settings, policy_id, ranks)
+        return
+
+    # Only the value counts: the base's generation has moved on by the time the overlay is made.
+    base, waiting = versions.latest_version(step, COMPLIANCE_BASE), step.get(_WAITING)
+    after_restart = order is Order.RESTARTED or (waiting is not None and waiting.after_restart)
+    if dependency is None or (base is not None and dependency.value == base.value):
+        drop_overlay(step)
+        _overlay(step, settings, listed, whole=batch.whole)
+    elif base is None or dependency.value > base.value or after_restart:
+        _hold(step, _Waiting(str(dependency.value), batch.whole, after_restart), listed)
+    else:
+        step.count("stale")
+
+
+def drop_overlay(step: Step) -> None:
+    step.delete(_WAITING)
+    for key in step.keys(_WAITING_RANKS):
+        step.delete(_WAITING_RANKS, key)
+    step.cancel_alarm(OVERLAY_EXPIRED)
+
+
+def _is_from_agent(settings: FleetSettings, *, looks_so: bool) -> bool:
+    return looks_so if settings.dialect == "auto" else settings.dialect == "agent"
+
+
+def _listed(step: Step, event: Event, statuses: list[PolicyStatus]) -> dict[str, Ranks]:
+    """A status that was overtaken by its policy's deletion must not bring the policy back."""
+    return {
+        status.policy_id: listed_ranks(status)
+        for status in statuses
+        if not policies.was_deleted_since(step, status.policy_id, sent_s(step, event))
+    }
+
+
+def _overlay(step: Step, settings: FleetSettings, listed: dict[str, Ranks], *, whole: bool) -> None:
+    omitted: dict[str, Ranks] = {key[0]: {} for key in step.keys(policies.EXCEPTIONS) if whole}
+    for policy_id, ranks in (omitted | listed).items():
+        if not_compliant(ranks) != (step.get(policies.EXCEPTIONS, policy_id) or {}):
+            known = policies.ranks_of(step, policy_id)
+            overlaid = {cluster: ranks.get(cluster, COMPLIANT) for cluster in known}
+            policies.place(step, settings, policy_id, overlaid)
+
+
+def _hold(step: Step, waiting: _Waiting, listed: dict[str, Ranks]) -> None:
+    drop_overlay(step)
+    step.put(_WAITING, (), waiting)
+    for policy_id, ranks in listed.items():
+        step.put(_WAITING_RANKS, policy_id, ranks)
+    step.set_alarm(OVERLAY_EXPIRED, step.now_s + MAX_OVERLAY_WAIT_S)
+
+
+def _release_overlay(step: Step, settings: FleetSettings, *, restarted: bool) -> None:
+    base, waiting = versions.latest_version(step, COMPLIANCE_BASE), step.get(_WAITING)
+    if base is None or waiting is None:
+        return
+    is_same_agent = waiting.after_restart or not restarted
+    if is_same_agent and int(waiting.base_value) > base.value:
+        return
+    if is_same_agent and int(waiting.base_value) == base.value:
+        listed = {policy_id: ranks for (policy_id,), ranks in step.scan(_WAITING_RANKS)}
+        _overlay(step, settings, listed, whole=waiting.whole)
+    drop_overlay(step)

@@ -1,0 +1,83 @@
+"""Tells a hub's new messages from its repeated and stale ones."""
+
+from enum import Enum, auto
+from hashlib import blake2b
+from zlib import crc32
+
+import msgspec
+
+from streams.envelope import Event
+from streams.hub import CHUNK_END, VERSION, Version
+from tables.shelf import Shelf
+from tables.step import Step
+
+# After a broken connection a producer resends what was in flight: a few messages.
+REMEMBERED_MESSAGES = 64
+
+
+class Order(Enum):
+    NEXT = auto()
+    RESTARTED = auto()
+    STALE = auto()
+
+
+class _Latest(msgspec.Struct):
+    version: str
+    time_s: float | None
+
+
+_LATEST = Shelf("version", _Latest)
+_RECENT = Shelf("recent", list[bytes])
+
+
+def is_repeat(step: Step, event: Event) -> bool:
+    """Whether this very message came just before; if not, it is remembered.
+
+    Versions cannot tell, since equal ones pass. A base and its overlay, applied twice, would count
+    as two transitions that never happened.
+    """
+    if event.time_s is None and not event.id:
+        return False
+    extensions = [event.extensions.get(name) for name in (VERSION, CHUNK_END)]
+    identity = f"{event.type} {event.id} {event.time_s} {extensions} {crc32(event.data)}"
+    digest = blake2b(identity.encode(), digest_size=8).digest()
+    recent = step.get(_RECENT) or []
+    if digest in recent:
+        return True
+    step.put(_RECENT, (), [*recent, digest][-REMEMBERED_MESSAGES:])
+    return False
+
+
+def admit(step: Step, event: Event) -> Order:
+    """Places a message among those of its type, and remembers its version unless it is stale."""
+    if VERSION not in event.extensions:
+        return Order.NEXT
+    version = Version.parse(event.extensions[VERSION])
+    latest = step.get(_LATEST, event.type)
+    order = Order.NEXT if latest is None else _order(version, event.time_s, latest)
+    if order is Order.STALE:
+        step.count("stale")
+    else:
+        step.put(_LATEST, event.type, _Latest(str(version), event.time_s))
+    return order
+
+
+def latest_version(step: Step, event_type: str) -> Version | None:
+    latest = step.get(_LATEST, event_type)
+    return None if latest is None else Version.parse(latest.version)
+
+
+def forget(step: Step) -> None:
+    step.delete(_RECENT)
+    for key in step.keys(_LATEST):
+        step.delete(_LATEST, key)
+
+
+def _order(version: Version, time_s: float | None, latest: _Latest) -> Order:
+    before = Version.parse(latest.version)
+    if version.generation >= before.generation and version.value >= before.value:
+        return Order.NEXT
+    # A restarted agent counts from zero again, but may first send at any generation.
+    if time_s is not None and latest.time_s is not None:
+        return Order.RESTARTED if time_s > latest.time_s else Order.STALE
+    return Order.RESTARTED if version.generation == 0 else Order.STALE

@@ -1,0 +1,61 @@
+"""`PolicyViolated`: one finding for a policy, with its clusters and what the first few report."""
+
+from streams.findings import RecentEvent, Resource
+from streams.times import moment
+from tables.fleet import findings, trails
+from tables.fleet.matrix import MATRICES, Matrix
+from tables.fleet.specs import SEVERITIES, SPECS, resource_of
+from tables.shelf import Shelf
+from tables.step import Step
+
+# By policy: the clusters whose messages its finding quotes. No other's can change the finding.
+_QUOTED = Shelf("quoted", list[str])
+
+
+def review(step: Step, policy_id: str) -> None:
+    kind, matrix = findings.POLICY_VIOLATED, step.get(MATRICES, policy_id) or Matrix()
+    clusters = matrix.non_compliant
+    if not clusters:
+        step.delete(_QUOTED, policy_id)
+        findings.resolve(step, kind, policy_id)
+        return
+    if (spec := step.get(SPECS, policy_id)) and spec.severity:
+        kind = kind._replace(severity=SEVERITIES[spec.severity])
+    quoted = clusters[: findings.MAX_EVENTS]
+    step.put(_QUOTED, policy_id, quoted)
+    events = [event for name in quoted if (event := _latest(step, policy_id, name))]
+    resource = resource_of(step, policy_id)
+    message = f"Non-compliant on {len(clusters)} of {len(matrix)}: {findings.name_some(clusters)}."
+    if events:
+        message += f" {events[0].resource.name} reports: {events[0].message}"
+    findings.fire(
+        step,
+        kind,
+        policy_id,
+        title=f"Policy {resource.name} is violated",
+        message=message,
+        resource=resource,
+        count=len(clusters),
+        impact=findings.on_clusters(clusters, len(matrix)),
+        events=events,
+    )
+
+
+def review_messages(step: Step, policy_id: str, clusters: set[str]) -> None:
+    """The latest violation of each of `clusters` has a new message."""
+    if not clusters.isdisjoint(step.get(_QUOTED, policy_id) or ()):
+        review(step, policy_id)
+
+
+def _latest(step: Step, policy_id: str, cluster: str) -> RecentEvent | None:
+    violation = trails.get(step, policy_id, cluster).violation
+    if violation is None:
+        return None
+    return RecentEvent(
+        time=moment(violation.time_s),
+        type="Warning",
+        reason="NonCompliant",
+        message=violation.message,
+        count=1,
+        resource=Resource(kind="ManagedCluster", name=cluster),
+    )
