@@ -15,7 +15,7 @@ from fleetstream.config import Config, load_config
 F = TypeVar("F", bound=Callable[..., Any])
 _OVERRIDES = "fleetstream.overrides"
 # They report every retry and rebalance step; what matters among those, we report ourselves.
-_TALKATIVE_LOGGERS = ("aiokafka", "faust", "mode")
+_LIBRARY_LEVELS = {"aiokafka": logging.CRITICAL, "faust": logging.ERROR, "mode": logging.ERROR}
 
 
 def option(flag: str, *names: str, **attributes: Any) -> Callable[[F], F]:
@@ -38,6 +38,12 @@ def kafka_flags(function: F) -> F:
     prefix = setting("--prefix", "kafka.prefix", help="Begins topic names [fleetstream].")
     servers = setting("--kafka", "kafka.servers", metavar="HOST:PORT", help="Kafka's brokers.")
     return servers(prefix(function))
+
+
+def web_flags(function: F) -> F:
+    port = setting("--port", "web.port", type=int, help="The web server's port [6066].")
+    bind = setting("--bind", "web.bind", metavar="ADDRESS", help="Where it listens [127.0.0.1].")
+    return port(bind(function))
 
 
 def cluster_flag(function: F) -> F:
@@ -78,6 +84,6 @@ async def _until_signal(work: Coroutine[Any, Any, Any]) -> Any:
 
 def _log_to_stderr(level: str) -> None:
     logging.basicConfig(level=level.upper(), format="%(asctime)s %(levelname)s %(message)s")
-    if level != "debug":
-        for name in _TALKATIVE_LOGGERS:
-            logging.getLogger(name).setLevel(logging.ERROR)
+    for name, quiet in _LIBRARY_LEVELS.items():
+        # Never DEBUG, at which they would log whole records and SASL's exchange.
+        logging.getLogger(name).setLevel(logging.INFO if level == "debug" else quiet)

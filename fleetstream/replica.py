@@ -22,7 +22,7 @@ class Replica(Protocol):
     def is_ready(self) -> bool:
         """Every partition assigned to it is recovered."""
 
-    def tables(self, topic: Topic) -> Mapping[int, Table]:
+    def recovered(self, topic: Topic) -> Mapping[int, Table]:
         """The recovered partitions of the agent that reads `topic`.
 
         After a rebalance these are new objects, and reading an old one may raise `OSError`.

@@ -12,7 +12,8 @@ from sortedcontainers import SortedList
 
 from tables.shelf import Key, Shelf, encode_value, key_of
 from tables.step import ALARMS
-from tables.table import Changes, Table
+from tables.stores import Changes
+from tables.table import Table
 
 LIVE = ""
 

@@ -18,7 +18,8 @@ from tables.clocks import CLOCKS, LIVE, Clock, Clocks
 from tables.rules import Rules
 from tables.shelf import SEPARATOR, Key
 from tables.step import ALARMS, Step
-from tables.table import Changes, Table
+from tables.stores import Changes
+from tables.table import Table
 
 log = logging.getLogger(__name__)
 

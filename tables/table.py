@@ -1,39 +1,10 @@
 """One partition of an agent's table: a store, and the changes not yet checkpointed to it."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Protocol
+from collections.abc import Iterator
 
 from sortedcontainers import SortedList
 
-# A value of None deletes its key.
-Changes = Mapping[str, bytes | None]
-
-
-class Store(Protocol):
-    def get(self, key: str) -> bytes | None: ...
-
-    def keys(self) -> Iterable[str]: ...
-
-    def write(self, changes: Changes) -> None:
-        """Applies all of `changes` or, after a crash, none."""
-
-
-class MemoryStore:
-    def __init__(self) -> None:
-        self._values: dict[str, bytes] = {}
-
-    def get(self, key: str) -> bytes | None:
-        return self._values.get(key)
-
-    def keys(self) -> Iterable[str]:
-        return self._values.keys()
-
-    def write(self, changes: Changes) -> None:
-        for key, value in changes.items():
-            if value is None:
-                self._values.pop(key, None)
-            else:
-                self._values[key] = value
+from tables.stores import Store
 
 
 class Table:
@@ -71,7 +42,7 @@ class Table:
             self._ordered.remove(key)
         self.changes[key] = value
 
-    def flush(self) -> None:
+    def flush(self, changelog_offset: int = 0) -> None:
         """Moves the changes into the store. On Kafka, only after they were committed."""
-        self._store.write(self.changes)
+        self._store.write(self.changes, changelog_offset)
         self.changes = {}

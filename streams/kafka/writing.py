@@ -49,6 +49,23 @@ async def write(
     return dict(zip(routed, await asyncio.gather(*writes), strict=True))
 
 
+async def transact(
+    producer: AIOKafkaProducer,
+    routed: Mapping[TopicPartition, list[Message]],
+    offsets: Mapping[TopicPartition, int],
+    *,
+    group: str,
+) -> dict[TopicPartition, int]:
+    """As `write`, in one transaction with `group`'s offsets. After a failure, close the producer:
+    its successor aborts whatever was left open."""
+    await producer.begin_transaction()
+    ends = await write(producer, routed)
+    if offsets:
+        await producer.send_offsets_to_transaction(offsets, group)
+    await producer.commit_transaction()
+    return ends
+
+
 async def _write_partition(
     producer: AIOKafkaProducer, target: TopicPartition, messages: list[Message]
 ) -> int:

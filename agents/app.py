@@ -1,0 +1,128 @@
+"""The Faust app: for each set of rules an agent and a changelog-backed table, and one timer."""
+
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from faust.types import StreamT
+
+from agents import monitoring
+from agents.faust_internals import Batch, BatchApp, BatchSchema, database_of
+from agents.ownership import Ownership
+from agents.settings import WorkerSettings
+from agents.topics import prepare_topics
+from streams.errors import BadSetting
+from streams.kafka import clients
+from streams.kafka.settings import KafkaSettings
+from streams.topics import Topic, changelog
+from tables.rules import Rules
+from tables.stores import MemoryStore, RocksStore, Store
+from tables.table import Table
+
+# Longer than a rebalance or a broker's restart should take.
+MAX_OUT_OF_GROUP_S = 90
+# For each partition of each table. Faust's defaults would allow over 2 GiB apiece.
+_ROCKSDB_OPTIONS = {"write_buffer_size": 4 * 2**20, "block_cache_size": 2**20}
+
+
+class WorkerApp(BatchApp):
+    """One replica. `web` holds Faust's settings for its web server."""
+
+    def __init__(
+        self,
+        kafka: KafkaSettings,
+        settings: WorkerSettings,
+        agents: Sequence[Rules],
+        web: Mapping[str, Any],
+    ) -> None:
+        super().__init__(
+            kafka.prefix,
+            clients.consumer_options(kafka),
+            broker=[f"kafka://{address}" for address in kafka.addresses],
+            broker_session_timeout=settings.session_seconds,
+            store=f"{settings.store}://",
+            # RocksDB admits one process, so workers that share a machine each have their own.
+            datadir=Path(settings.data_dir) / f"{kafka.prefix}-{web['web_port']}",
+            topic_allow_declare=False,
+            topic_disable_leader=True,
+            table_standby_replicas=0,
+            stream_buffer_maxsize=2,
+            stream_wait_empty=False,
+            **web,
+        )
+        self.partitions = 0
+        self._kafka = kafka
+        self._settings = settings
+        self._rules = agents
+        self._in_group_s = time.monotonic()
+        self._ownership = Ownership(kafka, settings, agents, self.consumer.feeds, self._open_store)
+        for rules in agents:
+            self._declare(rules)
+        self.timer(settings.tick_seconds, name="tick")(self._tick)
+        self.on_partitions_assigned.connect(self._assigned)
+        self.on_partitions_revoked.connect(self._revoked)
+
+    def _declare(self, rules: Rules) -> None:
+        raw: dict[str, Any] = {"key_type": bytes, "value_type": bytes}
+        log = self.topic(self._kafka.name(changelog(rules.name)), acks=False, **raw)
+        self.Table(rules.name, changelog_topic=log, options=dict(_ROCKSDB_OPTIONS), **raw)
+        source = self.topic(self._kafka.name(rules.topic), schema=BatchSchema(), acks=False)
+
+        async def step(batches: StreamT[Batch]) -> None:
+            async for batch in batches:
+                await self._ownership.deliver(rules.topic, batch)
+
+        self.agent(source, name=rules.name)(step)
+
+    async def on_first_start(self) -> None:
+        try:
+            self.conf.datadir.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadSetting(f"cannot create {self.conf.datadir}: {error.strerror}") from None
+        self.partitions = (await prepare_topics(self._kafka, self._rules))[self._rules[0].topic]
+        await super().on_first_start()
+
+    async def on_stop(self) -> None:
+        await self._ownership.release()
+        await super().on_stop()
+
+    async def _assigned(self, *_: Any, **__: Any) -> None:
+        await self._ownership.release()
+        if not self.should_stop:
+            numbers = {tp.partition for tp in self.assignor.assigned_actives()}
+            self._ownership.take(numbers, self.partitions)
+
+    async def _revoked(self, *_: Any, **__: Any) -> None:
+        await self._ownership.release()
+        monitoring.LAG_RECORDS.clear()
+
+    async def _tick(self) -> None:
+        self._ownership.tick()
+        if self.consumer.is_in_group:
+            self._in_group_s = time.monotonic()
+        for number, shard in self._ownership.shards.items():
+            for lane in shard.lanes.values():
+                lag = (self.consumer.end_offset(lane.source) or 0) - lane.progress.next_offset
+                monitoring.LAG_RECORDS.labels(lane.machine.rules.name, number).set(max(0, lag))
+
+    def _open_store(self, rules: Rules, partition: int) -> Store:
+        if self._settings.store == "memory":
+            return MemoryStore()
+        return RocksStore(database_of(self.tables[rules.name], partition))
+
+    @property
+    def is_alive(self) -> bool:
+        return self.consumer.is_in_group or time.monotonic() - self._in_group_s < MAX_OUT_OF_GROUP_S
+
+    @property
+    def is_ready(self) -> bool:
+        return self._ownership.is_ready and self.consumer.is_in_group
+
+    def recovered(self, topic: Topic) -> Mapping[int, Table]:
+        shards = self._ownership.shards
+        return {number: shard.lanes[topic].machine.table for number, shard in shards.items()}
+
+    def owners(self) -> Mapping[int, str]:
+        holdings = self.router.table_metadata(self._rules[0].name)
+        return {n: url for url, logs in holdings.items() for ns in logs.values() for n in ns}

@@ -1,0 +1,194 @@
+"""Every use of a private name of Faust. A test fails if an upgrade moves one of them.
+
+Faust keeps the consumer group, the assignment, the agents' streams and the tables' RocksDB files.
+Two things are changed here, for the reasons given in docs/architecture.md:
+
+- Its consumer reads committed records only, from offsets that we choose, and hands an agent a
+  partition's whole fetch as one event.
+- Its recovery is skipped. Ours must run after the former owner is fenced, and step over markers.
+"""
+
+import logging
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, cast
+
+import faust
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka.errors import IllegalStateError
+from faust.tables.manager import TableManager
+from faust.tables.recovery import Recovery
+from faust.transport.drivers import aiokafka as driver
+from faust.types import TP, CollectionT, Message, TransportT
+from rocksdict import Rdict
+
+_FETCH_TIMEOUT_MS = 250
+# To aiokafka, no partitions means all of them.
+_NOTHING = TopicPartition("", -1)
+_NEVER_MS = 2**31 - 1
+_NO_GENERATION = -1
+# Subclasses would otherwise log Faust's every move under our own name.
+_FAUST_LOG = logging.getLogger("faust")
+
+
+@dataclass(eq=False)
+class Feed:
+    """A standing request for a partition's records, from an offset on, with none left out."""
+
+    partition: TopicPartition
+    start_offset: int
+    started: bool = False
+    batches_sent: int = 0
+    batches_taken: int = 0
+
+
+class Batch(NamedTuple):
+    feed: Feed
+    serial: int
+    records: Sequence[ConsumerRecord]
+
+
+class BatchSchema(faust.Schema[bytes, Batch]):
+    """Leaves a `Batch` as it is. Faust would acknowledge and drop what it failed to decode."""
+
+    def loads_value(self, app: Any, message: Message, **_: Any) -> Any:
+        return message.value
+
+
+class _Thread(driver.AIOKafkaConsumerThread):
+    logger = _FAUST_LOG
+
+    def _create_worker_consumer(self, transport: driver.Transport) -> AIOKafkaConsumer:
+        app = cast(BatchApp, self.app)
+        session_ms = int(app.conf.broker_session_timeout * 1000)
+        return AIOKafkaConsumer(
+            **app.consumer_options,
+            group_id=app.conf.id,
+            partition_assignment_strategy=[app.assignor],
+            session_timeout_ms=session_ms,
+            heartbeat_interval_ms=min(1000, session_ms // 3),
+            rebalance_timeout_ms=int(app.conf.broker_rebalance_timeout * 1000),
+            # Fetching pauses while a checkpoint is slow, and that has a time-out of its own.
+            max_poll_interval_ms=_NEVER_MS,
+        )
+
+    async def fetch(self, feeds: list[Feed]) -> Mapping[TopicPartition, list[ConsumerRecord]]:
+        """Seeks and fetches take turns here, so no fetch can carry off a new feed's records."""
+        consumer = self._ensure_consumer()
+        assigned = consumer.assignment()
+        consumer.pause(*(p for p in assigned if p.topic in self.app.tables.changelog_topics))
+        for feed in feeds:
+            if not feed.started and feed.partition in assigned:
+                consumer.seek(feed.partition, feed.start_offset)
+                feed.started = True
+        wanted = [feed.partition for feed in feeds if feed.started] or [_NOTHING]
+        # The public method, unlike Faust's own way, raises when the group cannot be joined.
+        fetched: Mapping[TopicPartition, list[ConsumerRecord]] = await consumer.getmany(
+            *wanted, timeout_ms=_FETCH_TIMEOUT_MS
+        )
+        return fetched
+
+
+class BatchConsumer(driver.Consumer):
+    logger = _FAUST_LOG
+    _thread: _Thread
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.feeds: dict[TopicPartition, Feed] = {}
+        self._events = 0
+
+    def _new_consumer_thread(self) -> _Thread:
+        return _Thread(self, loop=self.loop, beacon=self.beacon)
+
+    async def getmany(self, timeout: float) -> AsyncIterator[tuple[TP, Message]]:  # noqa: ASYNC109
+        feeds = dict(self.feeds)
+        fetched = await self._thread.call_thread(self._thread.fetch, list(feeds.values()))
+        for partition, records in fetched.items():
+            feed = feeds[partition]
+            feed.batches_sent += 1
+            yield TP(*partition), self._message(Batch(feed, feed.batches_sent, records))
+
+    def _message(self, batch: Batch) -> Message:
+        # Faust drops an event whose offset goes back, as a real one does after a rebalance.
+        self._events += 1
+        return Message(
+            topic=batch.feed.partition.topic,
+            partition=batch.feed.partition.partition,
+            offset=self._events,
+            timestamp=time.time(),
+            timestamp_type=0,
+            headers=None,
+            key=None,
+            value=cast(bytes, batch),
+            checksum=None,
+            generation_id=self.app.consumer_generation_id,
+        )
+
+    async def perform_seek(self) -> None:
+        """Feeds say where to read, not the group's offsets."""
+
+    async def verify_all_partitions_active(self) -> None:
+        """Faust's watchdog reads offsets that we don't use, and would log false alarms."""
+
+    @property
+    def is_in_group(self) -> bool:
+        consumer = self._thread._consumer
+        coordinator = consumer and consumer._coordinator
+        return bool(
+            coordinator
+            and coordinator.generation != _NO_GENERATION
+            and coordinator.coordinator_id is not None
+            and not self.app.rebalancing
+        )
+
+    def end_offset(self, partition: TopicPartition) -> int | None:
+        """As of the last fetch."""
+        try:
+            return self.highwater(partition)
+        except (AssertionError, IllegalStateError):  # A rebalance has just taken it.
+            return None
+
+
+class _Transport(driver.Transport):
+    Consumer = BatchConsumer
+
+
+class _NoRecovery(Recovery):
+    logger = _FAUST_LOG
+
+    async def on_rebalance(
+        self, assigned: set[TP], revoked: set[TP], newly_assigned: set[TP], generation_id: int = 0
+    ) -> None:
+        await self._resume_streams(generation_id)
+
+
+class _Tables(TableManager):
+    logger = _FAUST_LOG
+
+    @property
+    def recovery(self) -> Recovery:
+        if self._recovery is None:
+            self._recovery = _NoRecovery(self.app, self, beacon=self.beacon, loop=self.loop)
+        return self._recovery
+
+
+class BatchApp(faust.App):
+    """An app whose agents read `Batch`es. It has no producer: checkpoints bring their own."""
+
+    logger = _FAUST_LOG
+    consumer: BatchConsumer
+
+    def __init__(self, name: str, consumer_options: Mapping[str, Any], **settings: Any) -> None:
+        self.consumer_options = consumer_options
+        super().__init__(name, TableManager=_Tables, **settings)
+        self.boot_strategy.enable_kafka_producer = False
+
+    def _new_transport(self) -> TransportT:
+        return _Transport(self.conf.broker_consumer, self)
+
+
+def database_of(table: CollectionT, partition: int) -> Rdict:
+    """The RocksDB database that Faust opened when it was assigned the partition."""
+    return cast(Rdict, cast(Any, table).data._db_for_partition(partition))

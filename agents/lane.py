@@ -1,0 +1,67 @@
+"""One agent's share of one partition: its input, its table, and what awaits the next checkpoint."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+from aiokafka import ConsumerRecord, TopicPartition
+
+from agents import monitoring
+from agents.progress import PROGRESS, Progress
+from streams.dead_letters import Place
+from streams.envelope import Message
+from streams.kafka.clients import message_of
+from streams.topics import changelog
+from tables.machine import Machine
+from tables.rules import Rules
+from tables.shelf import encode_value
+from tables.stores import Store
+from tables.table import Table
+
+# Steps run on the event loop; this often, they give way to web requests and other partitions.
+_TURN_S = 0.01
+# An idle lane still checkpoints now and then, or Kafka would expire its offsets and its id.
+_MAX_IDLE_S = 3600
+
+
+class Lane:
+    def __init__(
+        self, rules: Rules, source: TopicPartition, store: Store, progress: Progress
+    ) -> None:
+        self.source = source
+        self.progress = progress
+        self.machine = Machine(rules, Table(store))
+        self.outputs: list[Message] = []
+        self._saved_offset = progress.next_offset
+
+    @property
+    def needs_checkpoint(self) -> bool:
+        moved = self.progress.next_offset != self._saved_offset
+        return moved or time.time() - self.progress.saved_s > _MAX_IDLE_S
+
+    async def apply(self, records: Sequence[ConsumerRecord]) -> None:
+        rules = self.machine.rules
+        started_s = turn_s = time.monotonic()
+        for record in records:
+            place = Place(topic=record.topic, partition=record.partition, offset=record.offset)
+            message = message_of(record, rules.topic)
+            self.outputs += self.machine.process(message, place, record.timestamp / 1000)
+            self.progress.next_offset = record.offset + 1
+            if time.monotonic() - turn_s > _TURN_S:
+                await asyncio.sleep(0)
+                turn_s = time.monotonic()
+        monitoring.PROCESSING_SECONDS.labels(rules.name).observe(time.monotonic() - started_s)
+
+    def changelog_records(self) -> list[Message]:
+        """Each key that changed since the last checkpoint, once, and the progress made."""
+        table, topic = self.machine.table, changelog(self.machine.rules.name)
+        self.progress.saved_s = time.time()
+        table.write(PROGRESS.path(), encode_value(self.progress))
+        return [Message(topic, key.encode(), value) for key, value in table.changes.items()]
+
+    def committed(self, changelog_offset: int) -> None:
+        self.machine.table.flush(changelog_offset)
+        monitoring.count_steps(self.machine)
+        monitoring.count_published(self.outputs)
+        self.outputs = []
+        self._saved_offset = self.progress.next_offset

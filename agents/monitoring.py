@@ -1,0 +1,38 @@
+"""The pipeline's own Prometheus metrics. No label takes its value from a record."""
+
+from collections import Counter as Tally
+from collections.abc import Iterable
+
+from prometheus_client import Counter, Gauge, Histogram
+
+from streams.envelope import Message
+from tables.machine import Machine
+
+_BUCKETS_S = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60)
+
+EVENTS = Counter(
+    "fleetstream_events", "Records and their entries, by what became of them.", ["agent", "outcome"]
+)
+PROCESSING_SECONDS = Histogram(
+    "fleetstream_processing_seconds", "Time to step through a batch.", ["agent"], buckets=_BUCKETS_S
+)
+CHECKPOINT_SECONDS = Histogram(
+    "fleetstream_checkpoint_seconds", "Time to commit a partition.", buckets=_BUCKETS_S
+)
+PUBLISHED = Counter("fleetstream_published", "Records committed, dead letters too.", ["topic"])
+LAG_RECORDS = Gauge(
+    "fleetstream_lag_records",
+    "Offsets not yet processed. Transaction markers count, so a small lag is none.",
+    ["agent", "partition"],
+)
+
+
+def count_steps(machine: Machine) -> None:
+    for outcome, events in machine.counts.items():
+        EVENTS.labels(machine.rules.name, outcome).inc(events)
+    machine.counts.clear()
+
+
+def count_published(messages: Iterable[Message]) -> None:
+    for name, records in Tally(message.topic.name for message in messages).items():
+        PUBLISHED.labels(name).inc(records)

@@ -1,0 +1,131 @@
+"""Opens and closes shards as Faust assigns and revokes their partitions."""
+
+import asyncio
+import logging
+import os
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from aiokafka import TopicPartition
+from aiokafka.errors import KafkaError
+
+from agents.faust_internals import Batch, Feed
+from agents.intake import open_intake
+from agents.settings import WorkerSettings
+from agents.shard import Shard, StoreOpener, open_shard
+from streams.errors import Unavailable
+from streams.kafka.settings import KafkaSettings
+from streams.topics import Topic
+from tables.rules import Rules
+
+log = logging.getLogger(__name__)
+
+# For the last checkpoints. What misses it is done again by the next owner.
+_RELEASE_TIMEOUT_S = 10
+# The intake runs wherever this partition does.
+_INTAKE_PARTITION = 0
+
+
+class Ownership:
+    """Every rebalance releases all shards and opens them anew, so none outlives its fencing."""
+
+    def __init__(
+        self,
+        kafka: KafkaSettings,
+        settings: WorkerSettings,
+        agents: Sequence[Rules],
+        feeds: dict[TopicPartition, Feed],
+        open_store: StoreOpener,
+    ) -> None:
+        self.shards: dict[int, Shard] = {}
+        self._kafka = kafka
+        self._settings = settings
+        self._agents = agents
+        self._feeds = feeds
+        self._open_store = open_store
+        self._assigned = False
+        self._recovering: dict[int, asyncio.Task[None]] = {}
+        self._tasks: list[asyncio.Task[None]] = []
+        self._releasing = asyncio.Event()
+
+    @property
+    def is_ready(self) -> bool:
+        return self._assigned and not self._recovering
+
+    def take(self, numbers: Collection[int], partitions: int) -> None:
+        """Recovers in the background, so that a long recovery does not hold up the group."""
+        log.info("Assigned partitions %s of %d", sorted(numbers), partitions)
+        self._assigned = True
+        self._releasing.clear()
+        self._recovering = {n: asyncio.create_task(self._own(n, partitions)) for n in numbers}
+        self._tasks = list(self._recovering.values())
+        if _INTAKE_PARTITION in numbers:
+            self._tasks.append(asyncio.create_task(self._run_intake()))
+
+    async def release(self) -> None:
+        self._assigned = False
+        self._releasing.set()
+        self._feeds.clear()
+        self.shards.clear()
+        for task in self._recovering.values():
+            task.cancel()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_RELEASE_TIMEOUT_S):
+                await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def deliver(self, topic: Topic, batch: Batch) -> None:
+        feed = batch.feed
+        if self._feeds.get(feed.partition) is not feed:
+            return
+        with self._fatal(f"Processing {feed.partition.topic}"):
+            feed.batches_taken += 1
+            if batch.serial != feed.batches_taken:
+                raise RuntimeError("a batch was lost on its way to the agent")
+            shard = self.shards[feed.partition.partition]
+            await shard.apply(shard.lanes[topic], batch.records)
+
+    def tick(self) -> None:
+        for shard in self.shards.values():
+            shard.tick(self._settings.tick_seconds)
+
+    async def _own(self, number: int, partitions: int) -> None:
+        started_s = time.monotonic()
+        opening = open_shard(self._kafka, self._agents, number, partitions, self._open_store)
+        with self._fatal(f"Partition {number}"):
+            async with opening as shard:
+                del self._recovering[number]
+                self.shards[number] = shard
+                for lane in shard.lanes.values():
+                    self._feeds[lane.source] = Feed(lane.source, lane.progress.next_offset)
+                if self.is_ready:
+                    log.info("Ready: tables recovered in %.1f s", time.monotonic() - started_s)
+                await self._checkpoint_until_released(shard)
+
+    async def _run_intake(self) -> None:
+        with self._fatal("Hub intake"):
+            async with open_intake(self._kafka, self._settings) as intake:
+                while not self._releasing.is_set():
+                    await intake.advance()
+
+    async def _checkpoint_until_released(self, shard: Shard) -> None:
+        released = False
+        while not released:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._settings.checkpoint_seconds):
+                    released = await self._releasing.wait()
+            await shard.checkpoint()
+
+    @contextmanager
+    def _fatal(self, what: str) -> Iterator[None]:
+        """Ends the process at once, committing nothing more. A restart recovers from Kafka."""
+        try:
+            yield
+        except Exception as error:
+            expected = isinstance(error, KafkaError | OSError | Unavailable)
+            cause = str(error) or type(error).__name__
+            if expected and self._releasing.is_set():
+                log.warning("%s was not handed over cleanly: %s", what, cause)
+                return
+            log.critical("%s failed, so this worker stops: %s", what, cause, exc_info=not expected)
+            os._exit(1)

@@ -1,0 +1,99 @@
+import asyncio
+import logging
+import sys
+import time
+from collections.abc import Iterable
+
+import click
+
+from fleetstream import topology
+from fleetstream.config import Config
+from fleetstream.embedded import Pipeline
+from fleetstream.flags import cluster_flag, command, kafka_flags, option, web_flags
+from fleetstream.printing import print_event
+from fleetstream.recordings import play
+from streams.dead_letters import DeadLetter
+from streams.envelope import Message
+from streams.errors import BadSetting
+from streams.kafka.outbox import kafka_outbox
+from streams.records import decode
+from streams.topics import DEAD_LETTERS
+
+log = logging.getLogger(__name__)
+
+_LOGGED_REFUSALS = 10
+
+
+@command
+@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, allow_dash=True))
+@option("--example", is_flag=True, help="Replay the bundled example.")
+@option("--serve", is_flag=True, help="Serve the console and the API afterwards.")
+@cluster_flag
+@kafka_flags
+@web_flags
+async def replay(config: Config, files: tuple[str, ...], example: bool, serve: bool) -> int:
+    """Run recordings through the pipeline and print every output, one CloudEvent a line.
+
+    A file holds kubelet polls or summaries, watch events, Kubernetes objects or hub events, as
+    JSON Lines or one JSON document; .gz and - work. No broker is needed: with --kafka the records
+    are published for workers instead. Exits with 1 if any record was refused.
+
+    \b
+        kubectl get pods,deployments,nodes -A -o json | fleetstream replay - --serve
+    """
+    if not files and not example:
+        raise BadSetting("nothing to replay: name a FILE, or give --example")
+    messages = play(files, config.cluster, example=example)
+    refusals = _Refusals()
+    if config.kafka.servers:
+        if serve:
+            raise BadSetting("--serve is for a replay without Kafka; the workers serve this one")
+        await _publish(config, messages, refusals)
+        return refusals.exit_status()
+
+    pipeline = Pipeline(topology.agents(config))
+    for message in messages:
+        for output in pipeline.feed(message, time.time()):
+            refusals.note(output)
+            print_event(output)
+        await asyncio.sleep(0)  # Lets Ctrl-C in.
+    sys.stdout.flush()
+    status = refusals.exit_status()
+    if serve:
+        await _serve(config, pipeline)
+    return status
+
+
+async def _publish(config: Config, messages: Iterable[Message], refusals: "_Refusals") -> None:
+    async with kafka_outbox(config.kafka) as outbox:
+        for message in messages:
+            refusals.note(message)
+            await outbox.send(message)
+    log.info("Published to %s.* on %s", config.kafka.prefix, config.kafka.servers)
+
+
+async def _serve(config: Config, pipeline: Pipeline) -> None:
+    # Faust takes longer to import than most recordings take to replay.
+    from fleetstream.embedded_web import serving
+
+    async with serving(pipeline, config.web):
+        log.info("The console is at %s; Ctrl-C stops it", config.web.url)
+        await asyncio.Event().wait()
+
+
+class _Refusals:
+    def __init__(self) -> None:
+        self._count = 0
+
+    def note(self, message: Message) -> None:
+        if message.topic != DEAD_LETTERS or message.value is None:
+            return
+        self._count += 1
+        if self._count <= _LOGGED_REFUSALS:
+            letter = decode(message.value, DeadLetter)
+            log.warning("%s: %s", letter.place, letter.reason)
+
+    def exit_status(self) -> int:
+        if self._count:
+            log.error("Records refused, as dead letters: %d", self._count)
+        return int(self._count > 0)

@@ -1,0 +1,29 @@
+import sys
+
+import click
+
+from fleetstream.config import Config
+from fleetstream.flags import command, kafka_flags, option
+from fleetstream.printing import print_event
+from streams.kafka.clients import message_of
+from streams.kafka.reading import read_topic
+from streams.topics import OUTPUTS
+
+_TOPICS = {topic.name: topic for topic in OUTPUTS}
+
+
+@command
+@click.argument("name", type=click.Choice(list(_TOPICS)))
+@kafka_flags
+@option("--follow", "-f", is_flag=True, help="Keep printing as records arrive.")
+@option("--new", is_flag=True, help="Follow, skipping what is already there.")
+async def tail(config: Config, name: str, follow: bool, new: bool) -> None:
+    """Print an output topic from its start, one structured CloudEvent a line.
+
+    \b
+        fleetstream tail findings --kafka localhost:9092 --follow | jq .data.title
+    """
+    topic = _TOPICS[name]
+    async for record in read_topic(config.kafka, topic, follow=follow or new, from_start=not new):
+        print_event(message_of(record, topic))
+        sys.stdout.flush()

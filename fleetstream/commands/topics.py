@@ -1,0 +1,20 @@
+import click
+
+from agents.topics import prepare_topics
+from fleetstream import topology
+from fleetstream.config import Config
+from fleetstream.flags import command, kafka_flags, setting
+
+
+@command
+@kafka_flags
+@setting("--partitions", "kafka.partitions", type=int, help="For topics to be created [8].")
+@setting("--replication-factor", "kafka.replicationFactor", type=int, help="Likewise [up to 3].")
+async def topics(config: Config) -> None:
+    """Create the topics that are missing, check the others, and list them.
+
+    A worker does the same when it starts.
+    """
+    for topic, count in (await prepare_topics(config.kafka, topology.agents(config))).items():
+        kept = "compacted" if topic.compacted else "kept by time"
+        click.echo(f"{config.kafka.name(topic):<40} {count:>3} partitions, {kept}")

@@ -1,0 +1,26 @@
+"""Serves the views over an embedded pipeline, from a Faust app that has no Kafka."""
+
+import logging
+from contextlib import AbstractAsyncContextManager
+
+import faust
+
+from fleetstream.embedded import Pipeline
+from fleetstream.serving import running
+from fleetstream.views import server
+from fleetstream.views.settings import WebSettings
+
+
+class _WebOnly(faust.App):
+    logger = logging.getLogger("faust")
+    producer_only = True
+
+    async def on_first_start(self) -> None:
+        """Faust would make a data directory here."""
+
+
+def serving(pipeline: Pipeline, web: WebSettings) -> AbstractAsyncContextManager[None]:
+    app = _WebOnly("fleetstream", **server.faust_settings(web))
+    app.boot_strategy.enable_kafka = False
+    server.mount(app, pipeline, web)
+    return running(app)

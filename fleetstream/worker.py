@@ -1,0 +1,13 @@
+"""Assembles one Faust replica: the agents, and the views over their tables."""
+
+from agents.app import WorkerApp
+from fleetstream import topology
+from fleetstream.config import Config
+from fleetstream.views import server
+
+
+def create_app(config: Config) -> WorkerApp:
+    web = server.faust_settings(config.web)
+    app = WorkerApp(config.kafka, config.worker, topology.agents(config), web)
+    server.mount(app, app, config.web)
+    return app

@@ -1,0 +1,95 @@
+"""Plays recordings as their producers would have published them, with ticks and an end."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from msgspec.structs import replace
+
+from producers.pod_facts import PodFacts
+from producers.recordings.documents import pieces
+from producers.recordings.shapes import Entry, Shapes
+from streams import ticks
+from streams.dead_letters import DeadLetter, within_limit
+from streams.envelope import ORIGIN, RECORDING, Event, Message
+from streams.errors import BadInput
+from streams.intake import admit
+from streams.kubelet import Poll
+from streams.objects import ObjectBatch, ObjectEvent
+from streams.records import Record, encode
+from streams.times import DAY_S, format_time
+from streams.topics import HUB_EVENTS, KUBELET, OBJECTS
+
+TICK_S = 5
+# Polls come first, so that their last windows reach the findings agent before its end.
+_TICKED_TOPICS = (KUBELET, OBJECTS, HUB_EVENTS)
+
+
+def read_file(file: str, cluster: str, now_s: float) -> Iterator[Entry]:
+    shapes = Shapes(file, cluster)
+    return _without_outliers(chain.from_iterable(map(shapes.read, pieces(file))), now_s)
+
+
+class Playback:
+    """Merges by time, each source of entries keeping its own order."""
+
+    def __init__(self, sources: Iterable[Iterable[Entry]], cluster: str, recording: str) -> None:
+        self.records = 0
+        self.time_s = 0.0
+        self._entries = heapq.merge(*sources, key=lambda entry: entry.time_s)
+        self._cluster = cluster
+        self._recording = recording
+        self._pod_facts = PodFacts()
+
+    def __iter__(self) -> Iterator[Message]:
+        for entry in self._entries:
+            tick_s = entry.time_s // TICK_S * TICK_S
+            if tick_s > self.time_s:
+                yield from (ticks.recorded_tick(t, self._recording, tick_s) for t in _TICKED_TOPICS)
+            self.time_s = max(self.time_s, entry.time_s)
+            self.records += 1
+            yield within_limit(self._message(entry), entry.place)
+        yield from (ticks.end(topic, self._recording, self.time_s) for topic in _TICKED_TOPICS)
+
+    def _message(self, entry: Entry) -> Message:
+        record: Record
+        match entry.content:
+            case DeadLetter() as letter:
+                return letter.to_message(self.time_s)
+            case Event() as event:
+                return self._hub_message(event, entry)
+            case Poll() as record:
+                if record.summary:
+                    self._pod_facts.attach(record.summary)
+            case item:
+                if isinstance(item, ObjectEvent) and item.object.get("kind") == "Pod":
+                    self._pod_facts.observe(str(item.__struct_config__.tag), item.object)
+                record = ObjectBatch(cluster=self._cluster, items=[item])
+        extensions = {RECORDING: self._recording, ORIGIN: encode(entry.place).decode()}
+        return record.to_message(entry.time_s, extensions=extensions)
+
+    def _hub_message(self, event: Event, entry: Entry) -> Message:
+        # Past the intake, so that a hub's events and their ticks share one log.
+        try:
+            if event.time_s is None:
+                event = replace(event, time_s=self.time_s)
+            return admit(event, entry.place, self._recording)
+        except BadInput as error:
+            return DeadLetter.of(str(error), entry.place, event.to_json()).to_message(self.time_s)
+
+
+def _without_outliers(entries: Iterator[Entry], now_s: float) -> Iterator[Entry]:
+    """Refuses a record dated far beyond both its neighbours and today, which would otherwise
+    carry every clock with it. Neighbours alone would refuse a real gap; today alone would trust
+    this machine's date."""
+    previous, entry = None, next(entries, None)
+    while entry:
+        following = next(entries, None)
+        near_s = [near.time_s for near in (previous, following) if near]
+        if near_s and entry.time_s > max(now_s, *near_s) + DAY_S:
+            reason = f"dated {format_time(entry.time_s)}, far ahead of the records around it"
+            content = entry.content
+            original = content.to_json() if isinstance(content, Event) else encode(content)
+            entry = Entry(min(near_s), entry.place, DeadLetter.of(reason, entry.place, original))
+        yield entry
+        previous, entry = entry, following

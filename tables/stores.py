@@ -1,0 +1,98 @@
+"""Where a table's committed values are kept, with how much of its changelog they reflect."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Protocol
+
+from rocksdict import Rdict, WriteBatch, WriteOptions
+
+# A value of None deletes its key.
+Changes = Mapping[str, bytes | None]
+
+
+class Store(Protocol):
+    """A failure of the disk, or use after `close`, raises `OSError`."""
+
+    changelog_offset: int
+    """The first changelog record that is not in the store."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def keys(self) -> Iterable[str]: ...
+
+    def write(self, changes: Changes, changelog_offset: int) -> None:
+        """Applies all of `changes` with the offset or, after a crash, neither."""
+
+    def close(self) -> None: ...
+
+
+class MemoryStore:
+    def __init__(self) -> None:
+        self.changelog_offset = 0
+        self._values: dict[str, bytes] = {}
+
+    def get(self, key: str) -> bytes | None:
+        return self._values.get(key)
+
+    def keys(self) -> Iterable[str]:
+        return self._values.keys()
+
+    def write(self, changes: Changes, changelog_offset: int) -> None:
+        for key, value in changes.items():
+            if value is None:
+                self._values.pop(key, None)
+            else:
+                self._values[key] = value
+        self.changelog_offset = changelog_offset
+
+    def close(self) -> None:
+        pass
+
+
+class RocksStore:
+    """One partition's database, in raw mode. Whoever opened it closes it."""
+
+    # No table key begins with NUL.
+    _OFFSET_KEY = b"\0changelog-offset"
+
+    def __init__(self, database: Rdict) -> None:
+        self._database: Rdict | None = database
+        # The changelog is the write-ahead log: what a crash loses here is read from it again.
+        self._write_options = WriteOptions()
+        self._write_options.disable_wal = True  # type: ignore[method-assign,assignment]
+        self.changelog_offset = int(self.get(self._OFFSET_KEY.decode()) or 0)
+
+    def get(self, key: str) -> bytes | None:
+        with self._opened() as database:
+            value: bytes | None = database.get(key.encode())
+        return value
+
+    def keys(self) -> Iterable[str]:
+        with self._opened() as database:
+            keys = database.keys(from_key=b"\1")
+            return [key.decode() for key in keys if isinstance(key, bytes)]
+
+    def write(self, changes: Changes, changelog_offset: int) -> None:
+        batch = WriteBatch(raw_mode=True)
+        for key, value in changes.items():
+            if value is None:
+                batch.delete(key.encode())
+            else:
+                batch.put(key.encode(), value)
+        batch.put(self._OFFSET_KEY, str(changelog_offset).encode())
+        with self._opened() as database:
+            database.write(batch, self._write_options)
+        self.changelog_offset = changelog_offset
+
+    def close(self) -> None:
+        # RocksDB keeps its lock file while any reference to the database lives.
+        self._database = None
+
+    @contextmanager
+    def _opened(self) -> Iterator[Rdict]:
+        if self._database is None:
+            raise OSError("the partition has moved to another worker")
+        try:
+            yield self._database
+        except Exception as error:  # rocksdict raises nothing more exact.
+            raise OSError(f"RocksDB failed: {error}") from error

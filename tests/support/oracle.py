@@ -1,0 +1,154 @@
+"""Checks what workers did on Kafka against the same rules run in this process."""
+
+import asyncio
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import pytest
+from aiokafka import TopicPartition
+
+from agents.progress import PROGRESS
+from streams import ticks
+from streams.dead_letters import Place
+from streams.envelope import read_event
+from streams.kafka import clients
+from streams.kafka.reading import read_topic
+from streams.topics import (
+    HUB_EVENTS,
+    INPUTS,
+    KUBELET,
+    OUTPUTS,
+    changelog,
+)
+from tables.machine import Machine
+from tables.stores import MemoryStore
+from tables.table import Table
+
+# What producers and timers write to the agents' topics; all else there was written by an agent.
+_INPUT_TYPES = {"io.fleetstream.objects", ticks.TICK, ticks.END}
+# These depend on the race between topics.
+_RACY_FIELDS = ("revision", "changes", "context")
+
+
+@dataclass
+class Verdict:
+    checked: int = 0
+    missing: list = field(default_factory=list)
+    wrong: list = field(default_factory=list)
+    repeated: list = field(default_factory=list)
+
+    @property
+    def faults(self):
+        """Empty when all is well; otherwise a sample of each kind."""
+        found = {"missing": self.missing, "wrong": self.wrong, "repeated": self.repeated}
+        return {kind: (len(cases), str(cases[0])[:600]) for kind, cases in found.items() if cases}
+
+    def __str__(self):
+        counts = map(len, (self.missing, self.wrong, self.repeated))
+        return "{} checked: {} missing, {} wrong, {} repeated".format(self.checked, *counts)
+
+
+async def records(kafka, topic):
+    return [record async for record in read_topic(kafka, topic)]
+
+
+async def caught_up(kafka, agents, timeout_s=180):
+    """Returns once every agent has committed all that is in its topic. Give upstream ones first."""
+    async with asyncio.timeout(timeout_s), clients.admin(kafka) as admin:
+        for rules in agents:
+            log = await records(kafka, rules.topic)
+            ends = {TopicPartition(r.topic, r.partition): r.offset + 1 for r in log}
+            while ends:
+                await asyncio.sleep(0.2)
+                done = await admin.list_consumer_group_offsets(kafka.prefix)
+                ends = {p: end for p, end in ends.items() if p not in done or done[p].offset < end}
+
+
+async def exact(kafka, agents):
+    """Each agent's actual log, ticks and all, must reproduce its outputs and its table.
+
+    The workers must have stopped. Records of one key from one partition must be in order too.
+    """
+    verdict = Verdict()
+    expected = defaultdict(list)
+    for rules in agents:
+        await _rerun(kafka, rules, expected, verdict)
+    actual = [
+        clients.message_of(record, topic)
+        for topic in {*OUTPUTS, *(rules.topic for rules in agents)}
+        for record in await records(kafka, topic)
+    ]
+    _compare(expected, [_identity(m) for m in actual if _is_from_an_agent(m)], verdict)
+    return verdict
+
+
+async def _rerun(kafka, rules, expected, verdict):
+    stored = defaultdict(dict)
+    for record in await records(kafka, changelog(rules.name)):
+        stored[record.partition][record.key.decode()] = record.value
+    ends = {n: PROGRESS.decode(keys.pop(PROGRESS.path())).next_offset for n, keys in stored.items()}
+    machines = {number: Machine(rules, Table(MemoryStore())) for number in stored}
+    for record in await records(kafka, rules.topic):
+        if record.offset < ends.get(record.partition, 0):
+            place = Place(topic=record.topic, partition=record.partition, offset=record.offset)
+            message = clients.message_of(record, rules.topic)
+            outputs = machines[record.partition].process(message, place, record.timestamp / 1000)
+            for output in filter(_is_from_an_agent, outputs):
+                stream = (rules.name, record.partition, output.topic, output.key)
+                expected[stream].append(_identity(output))
+    for number, machine in machines.items():
+        keys = stored[number].keys() | machine.table.changes.keys()
+        verdict.checked += len(keys)
+        verdict.wrong += [
+            (rules.name, key) for key in keys if stored[number].get(key) != machine.table.get(key)
+        ]
+
+
+def _compare(expected, actual, verdict):
+    wanted = Counter(identity for stream in expected.values() for identity in stream)
+    found = Counter(actual)
+    verdict.checked += wanted.total()
+    verdict.missing += (wanted - found).elements()
+    for identity in (found - wanted).elements():
+        (verdict.repeated if identity in wanted else verdict.wrong).append(identity)
+    position = {identity: n for n, identity in enumerate(actual) if found[identity] == 1}
+    for name, stream in expected.items():
+        positions = [position[identity] for identity in stream if identity in position]
+        if positions != sorted(positions):
+            verdict.wrong.append(("out of order", name))
+
+
+def _identity(message):
+    return (message.topic.name, message.key, message.value, tuple(message.headers))
+
+
+def _is_from_an_agent(message):
+    if message.topic in (KUBELET, HUB_EVENTS):
+        return False
+    return message.topic not in INPUTS or read_event(message).type not in _INPUT_TYPES
+
+
+def end_to_end(on_kafka, embedded):
+    """Each subject's last record must equal a plain replay's, races and rounding aside."""
+    verdict = Verdict()
+    for topic in OUTPUTS:
+        actual, expected = on_kafka.latest(topic), embedded.latest(topic)
+        verdict.checked += len(expected)
+        verdict.missing += [(topic.name, subject) for subject in expected.keys() - actual.keys()]
+        verdict.wrong += [
+            (topic.name, subject, data, expected.get(subject))
+            for subject, data in actual.items()
+            if not _alike(data, expected.get(subject))
+        ]
+    return verdict
+
+
+def _alike(actual, expected):
+    if isinstance(actual, dict) and isinstance(expected, dict):
+        keys = (actual.keys() | expected.keys()).difference(_RACY_FIELDS)
+        return all(_alike(actual.get(key), expected.get(key)) for key in keys)
+    if isinstance(actual, list) and isinstance(expected, list):
+        return len(actual) == len(expected) and all(map(_alike, actual, expected))
+    if isinstance(actual, float) and isinstance(expected, float):
+        return actual == pytest.approx(expected, rel=1e-9, abs=1e-6)
+    return actual == expected

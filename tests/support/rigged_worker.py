@@ -1,0 +1,88 @@
+"""`fleetstream`, altered from outside as the variable RIG says: `ledger,die:before-commit`."""
+
+import os
+import signal
+import sys
+
+from aiokafka import AIOKafkaProducer
+
+from agents.lane import Lane
+from fleetstream import topology
+from fleetstream.cli import main
+from streams.kafka import writing
+from tests.support.ledger import Ledger
+
+LEDGER_QUIET_S = 3
+# Each stage of a checkpoint, as the call that comes next.
+STAGES = {
+    "before-transaction": (AIOKafkaProducer, "begin_transaction"),
+    "among-writes": (writing, "_write_partition"),
+    "before-offsets": (AIOKafkaProducer, "send_offsets_to_transaction"),
+    "before-commit": (AIOKafkaProducer, "commit_transaction"),
+    "before-store": (Lane, "committed"),
+}
+
+
+def rigged(*rigs):
+    """Options for `Worker`."""
+    return {
+        "launcher": (sys.executable, "-m", __name__),
+        "env": os.environ | {"RIG": ",".join(rigs)},
+    }
+
+
+def _signal_at(stage, number):
+    """Signals this process once, in a checkpoint that holds real work."""
+    owner, name = STAGES[stage]
+    proceed, collect = getattr(owner, name), Lane.changelog_records
+    armed = fired = False
+
+    def changelog_records(lane):
+        nonlocal armed
+        armed = armed or bool(lane.outputs)
+        return collect(lane)
+
+    def fire():
+        nonlocal fired
+        if armed and not fired:
+            fired = True
+            os.kill(os.getpid(), number)
+
+    async def write_then_fire(*arguments):
+        end = await proceed(*arguments)
+        fire()
+        return end
+
+    def fire_then_proceed(*arguments):
+        fire()
+        return proceed(*arguments)
+
+    Lane.changelog_records = changelog_records
+    setattr(owner, name, write_then_fire if stage == "among-writes" else fire_then_proceed)
+
+
+def _break_checkpoint():
+    """Commits the outputs apart from the state, as a pipeline without transactions would."""
+    transact = writing.transact
+
+    async def in_two_parts(producer, routed, offsets, *, group):
+        state = {p: messages for p, messages in routed.items() if p.topic.endswith("-changelog")}
+        outputs = {p: messages for p, messages in routed.items() if p not in state}
+        await transact(producer, outputs, {}, group=group)
+        return await transact(producer, state, offsets, group=group)
+
+    writing.transact = in_two_parts
+
+
+if __name__ == "__main__":
+    for rig in os.environ["RIG"].split(","):
+        match rig.split(":"):
+            case ["ledger"]:
+                topology.agents = lambda config: [Ledger(LEDGER_QUIET_S)]
+            case ["die", stage]:
+                _signal_at(stage, signal.SIGKILL)
+            case ["freeze", stage]:
+                _signal_at(stage, signal.SIGSTOP)
+            case ["broken-checkpoint"]:
+                _break_checkpoint()
+    main()
