@@ -1,0 +1,1 @@
+"""The hub agent: an Open Cluster Management hub's objects in, Global Hub's events out."""

@@ -1,0 +1,88 @@
+"""Polls every node through the API server's node proxy."""
+
+import asyncio
+import logging
+from functools import partial
+from http import HTTPStatus
+from itertools import count
+from urllib.parse import quote
+
+from producers.follower import Follower
+from producers.kube.client import Api
+from producers.kube.errors import ApiError
+from producers.kube.reflector import Reflector
+from producers.kubelet.lanes import Lanes
+from producers.kubelet.pods import PodWatch
+from producers.kubelet.polling import (
+    MAX_SUMMARY_BYTES,
+    SUMMARY_PATH,
+    Answer,
+    FailureLog,
+    ask,
+    beats,
+)
+from producers.settings import KubeletSettings
+from streams.errors import Unavailable
+from streams.outbox import Outbox
+
+log = logging.getLogger(__name__)
+
+# Its multiples spread evenly over the interval, however many nodes there turn out to be.
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+# A healthy kubelet answers from its cache, well within a tenth of the interval.
+_PATIENCE_SHARE = 0.1
+
+
+async def poll_all_nodes(api: Api, outbox: Outbox, cluster: str, settings: KubeletSettings) -> None:
+    """Until cancelled, following nodes as they come and go."""
+    pods = PodWatch(api)
+    poller = _Poller(api, pods, outbox, cluster, settings)
+    polling: dict[str, asyncio.Task[None]] = {}
+    delays_s = (settings.interval_seconds * (number * _GOLDEN_RATIO % 1) for number in count())
+    log.info("Polling all nodes through %s every %g s", api.server, settings.interval_seconds)
+    async with asyncio.TaskGroup() as tasks:
+        await pods.follow(tasks)
+        async for _, name, node in Follower(Reflector(api, "Node")):
+            if node and name not in polling:
+                polling[name] = tasks.create_task(poller.poll_forever(name, next(delays_s)))
+            elif node is None and name in polling:
+                polling.pop(name).cancel()
+
+
+class _Poller:
+    def __init__(
+        self, api: Api, pods: PodWatch, outbox: Outbox, cluster: str, settings: KubeletSettings
+    ) -> None:
+        self._api = api
+        self._pods = pods
+        self._outbox = outbox
+        self._cluster = cluster
+        self._settings = settings
+        patience_s = min(settings.interval_seconds * _PATIENCE_SHARE, settings.timeout_s / 2)
+        self._lanes = Lanes(settings.concurrency, patience_s)
+        self._failures = FailureLog()
+
+    async def poll_forever(self, node: str, delay_s: float) -> None:
+        request = partial(ask, partial(self._fetch, node), self._settings.timeout_s)
+        publish, slow = partial(self._publish, node), False
+        try:
+            async for _ in beats(self._settings.interval_seconds, delay_s):
+                slow = await self._lanes.run(request, publish, was_slow=slow)
+        finally:
+            self._failures.forget(node)
+
+    async def _fetch(self, node: str) -> bytes:
+        path = f"/api/v1/nodes/{quote(node, safe='')}/proxy{SUMMARY_PATH}"
+        try:
+            # Not paced: the schedule already spreads the requests, and the lanes bound them.
+            return await self._api.get(path, max_bytes=MAX_SUMMARY_BYTES, paced=False)
+        except ApiError as error:
+            if error.status != HTTPStatus.FORBIDDEN:
+                raise
+            raise Unavailable(f"{error}; it needs the RBAC verb get on nodes/proxy") from None
+
+    async def _publish(self, node: str, answer: Answer) -> None:
+        self._failures.note(node, answer.error)
+        if answer.summary:
+            self._pods.facts.attach(answer.summary)
+        await self._outbox.send(answer.to_message(self._cluster, node))
