@@ -59,31 +59,32 @@ def running(containers: list[ContainerStats] | None) -> dict[str, ContainerStats
     """By name, each once. The kubelet can also list a container's dead or duplicate cgroup."""
     found: dict[str, ContainerStats] = {}
     for container in containers or ():
-        if _has_cpu(container.cpu) or _has_memory(container.memory):
+        cpu = container.cpu
+        if (cpu and cpu.usage_core_nano_seconds) or _has_memory(container.memory):
             name = container.name or ""
             found[name] = max(found[name], container, key=_recency) if name in found else container
     return found
 
 
 def compute_row(baselines: Baselines, cpu: Cpu | None, memory: Memory | None) -> Row:
-    row: Row = [None, None, None, None, None]
+    """Whatever runs has used CPU and memory and has faulted, so a zero was not measured."""
     polled_s = baselines.seen_s
-    if cpu and cpu.time and (used := counted(cpu.usage_core_nano_seconds)) is not None:
+    percent = None
+    if cpu and cpu.time and (used := counted(cpu.usage_core_nano_seconds)):
         meter = baselines.cpu = advance(baselines.cpu, cpu.time, [used], _MAX_CPU_RATE, polled_s)
-        if meter.rates and meter.rates[0] is not None:
-            row[CPU] = meter.rates[0] / _NANOSECONDS_PER_PERCENT
+        if meter.rates:
+            percent = (meter.rates[0] or 0) / _NANOSECONDS_PER_PERCENT
     if memory is None:
-        return row
-    row[WORKING_SET] = _size_bytes(memory.working_set_bytes)
-    row[MEMORY] = _size_bytes(memory.usage_bytes) or row[WORKING_SET]
-    # Whatever runs has faulted. Zero is from a kubelet that does not count faults at this level.
-    if memory.time and _has_faults(memory):
+        return [percent, None, None, None, None]
+    fault_rates = None
+    if memory.time and (memory.page_faults or memory.major_page_faults):
         counts = [counted(memory.page_faults), counted(memory.major_page_faults)]
         meter = advance(baselines.faults, memory.time, counts, _MAX_FAULT_RATES, polled_s)
-        baselines.faults = meter
-        if meter.rates:
-            row[FAULTS:] = meter.rates
-    return row
+        baselines.faults, fault_rates = meter, meter.rates
+    faults, major_faults = fault_rates or (None, None)
+    working_set = _size_bytes(memory.working_set_bytes)
+    usage = _size_bytes(memory.usage_bytes) or working_set
+    return [percent, usage, working_set, faults, major_faults]
 
 
 def container_rows(owner: Baselines, containers: dict[str, ContainerStats]) -> list[Row]:
@@ -100,8 +101,7 @@ def pod_compute_row(
     baselines: Baselines, pod: PodStats, containers: dict[str, ContainerStats]
 ) -> Row:
     """The pod's own blocks, with its containers' sum for whatever those cannot tell."""
-    cpu = pod.cpu if _has_cpu(pod.cpu) else None
-    memory = pod.memory
+    cpu, memory = pod.cpu, pod.memory
     for container in containers.values():
         if _lags(cpu, container.cpu):
             cpu = None
@@ -109,7 +109,8 @@ def pod_compute_row(
             memory = None
     row = compute_row(baselines, cpu, memory)
 
-    is_whole = cpu and cpu.time and memory and row[WORKING_SET] and _has_faults(memory)
+    has_cpu = cpu and cpu.time and cpu.usage_core_nano_seconds
+    is_whole = has_cpu and memory and memory.time and memory.page_faults and row[WORKING_SET]
     # Containers that stood in go on doing so until the pod's own blocks have rates.
     if not containers or (is_whole and not (baselines.containers and None in row)):
         baselines.containers = None
@@ -121,9 +122,8 @@ def pod_compute_row(
 def network_row(baselines: Baselines, network: Network, chosen: list[Interface]) -> Row:
     if not (network.time and chosen):
         return NO_NETWORK
-    names = interfaces.names(chosen)
+    names, counts = interfaces.combined(chosen)
     meter = baselines.network if names == baselines.interfaces else None
-    counts = interfaces.counts(chosen)
     meter = advance(meter, network.time, counts, _MAX_NETWORK_RATES, baselines.seen_s)
     baselines.network, baselines.interfaces = meter, names
     return meter.rates or NO_NETWORK
@@ -153,16 +153,8 @@ def _recency(container: ContainerStats) -> tuple[bool, float, Number]:
     return bool(used) and _has_memory(container.memory), start_s, used or 0
 
 
-def _has_cpu(cpu: Cpu | None) -> bool:
-    return cpu is not None and bool(cpu.usage_core_nano_seconds)
-
-
 def _has_memory(memory: Memory | None) -> bool:
     return memory is not None and bool(memory.working_set_bytes or memory.usage_bytes)
-
-
-def _has_faults(memory: Memory) -> bool:
-    return bool(memory.page_faults or memory.major_page_faults)
 
 
 def _size_bytes(value: Number | None) -> Number | None:

@@ -8,7 +8,8 @@ from streams.node_windows import Averages, NodeWindow, Row
 from streams.times import moment
 from streams.usage import Point, Spread, Usage
 from tables.shelf import Shelf
-from tables.usage.rows import namespace_point, overall_point, total
+from tables.usage.points import namespace_point, overall_point
+from tables.usage.rows import total
 
 
 class ClusterWindow(msgspec.Struct, array_like=True, gc=False):

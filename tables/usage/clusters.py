@@ -32,7 +32,7 @@ _MARKS = Shelf("mark", tuple[int, int])
 _LEDGER = Shelf("ledger", Ledger)
 # The starts of the revisable windows, so that a node's window need not read the ledger.
 _REVISABLE = Shelf("revisable", bool)
-_PUBLISH, _SWEEP, _FORGET = "publish", "sweep", "forget"
+_PUBLISH, _SWEEP, _DROP, _FORGET = "publish", "sweep", "drop", "forget"
 
 
 class ClusterUsage(Rules):
@@ -65,6 +65,8 @@ class ClusterUsage(Rules):
             _publish(step, name[1])
         elif name[0] == _SWEEP:
             self._sweep(step)
+        elif name[0] == _DROP:
+            _drop(step, name[1])
         else:
             step.delete(_LEDGER)
 
@@ -90,7 +92,10 @@ class ClusterUsage(Rules):
         ledger = step.get(_LEDGER)
         assert ledger is not None
         for start_s in ledger.sweep(self._settings.lateness_seconds):
-            _drop(step, start_s)
+            start = format_time(start_s)
+            step.delete(_REVISABLE, start)
+            # After whatever is still waiting has been published.
+            step.set_alarm((_DROP, start), step.now_s + 2 * PUBLISH_DELAY_S)
         step.put(_LEDGER, (), ledger)
         # Reading every node's mark is left to one sweep an hour, and the last.
         if ledger.age_s % HOUR_S == 0 or not ledger.revisable:
@@ -136,10 +141,10 @@ def _is_fuller(window: ClusterWindow, fullest: Fullest | None, now_s: float) -> 
     return is_later and (has_waited or window.answering == fullest.answering)
 
 
-def _drop(step: Step, start_s: int) -> None:
-    start = format_time(start_s)
-    _publish(step, start)
+def _drop(step: Step, start: str) -> None:
     step.delete(CLUSTER_WINDOWS, start)
-    step.delete(_REVISABLE, start)
-    if (fullest := step.get(FULLEST)) and fullest.start_s == start_s:
+    # Anything here is left from a window that was too large to publish.
+    for key in step.keys(_WAITING, start):
+        step.delete(_WAITING, key)
+    if (fullest := step.get(FULLEST)) and format_time(fullest.start_s) == start:
         step.delete(FULLEST)

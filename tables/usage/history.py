@@ -1,6 +1,8 @@
 """A node's recent windows, for the views. Each is written once, under a key of its own."""
 
+from collections.abc import Iterable
 from typing import Any
+from zlib import crc32
 
 import msgspec
 
@@ -9,7 +11,8 @@ from streams.usage import Point, Spread
 from tables.shelf import Shelf
 from tables.step import Step
 from tables.usage.catalogue import OVERALL_NAMES
-from tables.usage.rows import Extent, Extents, average, namespace_point, overall_point, spreads
+from tables.usage.points import namespace_point, overall_point
+from tables.usage.rows import Extent, Extents, average, spreads
 
 # An hour, and ten minutes, of the default window. Full history is in the topic.
 KEPT_WINDOWS = 60
@@ -66,14 +69,19 @@ TOTALS = Shelf("totals", Totals)
 PODS = Shelf("pods", PodsWindow)
 LATEST = Shelf("latest", Latest)
 # The start of the last kept window that each name is in, so a search can pass over the node.
-NAMESPACES_SEEN = Shelf("namespaces-seen", dict[str, int])
-PODS_SEEN = Shelf("pods-seen", dict[str, int])
+# A name's checksum is enough for that, and keeps the size down.
+NAMESPACES_SEEN = Shelf("namespaces-seen", dict[int, int])
+PODS_SEEN = Shelf("pods-seen", dict[int, int])
 
 
 def cluster_and_hostname(source: str) -> tuple[str, str]:
     """A cluster's name can hold a slash, as an ARN does. A node's cannot."""
     cluster, _, hostname = source.rpartition("/")
     return cluster, hostname
+
+
+def checksum(name: str) -> int:
+    return crc32(name.encode())
 
 
 def recall(step: Step, start_s: int) -> Totals | None:
@@ -90,8 +98,8 @@ def remember(step: Step, totals: Totals, pods: list[PodTotals]) -> None:
     step.put(TOTALS, key, totals)
     if pods:
         step.put(PODS, key, PodsWindow(start_s, end_s, pods))
-    _note(step, NAMESPACES_SEEN, dict.fromkeys(totals.namespaces, start_s), oldest_s)
-    _note(step, PODS_SEEN, {pod.name: start_s for pod in pods}, oldest_pods_s)
+    _note(step, NAMESPACES_SEEN, totals.namespaces, start_s, oldest_s)
+    _note(step, PODS_SEEN, (pod.name for pod in pods), start_s, oldest_pods_s)
 
     cpu, working_set = (average(totals.overall[column]) for column in NODE_COLUMNS)
     if pods or cpu is not None or working_set is not None:
@@ -115,9 +123,11 @@ def _trim(step: Step, shelf: Shelf[Any], oldest_s: int) -> None:
         step.delete(shelf, key)
 
 
-def _note(step: Step, shelf: Shelf[dict[str, int]], seen: dict[str, int], oldest_s: int) -> None:
+def _note(
+    step: Step, shelf: Shelf[dict[int, int]], names: Iterable[str], start_s: int, oldest_s: int
+) -> None:
     kept = {name: at_s for name, at_s in (step.get(shelf) or {}).items() if at_s >= oldest_s}
-    step.put(shelf, (), kept | seen)
+    step.put(shelf, (), kept | dict.fromkeys(map(checksum, names), start_s))
 
 
 def _peaks(pods: list[PodTotals]) -> dict[str, tuple[float, float]]:

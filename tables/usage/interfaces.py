@@ -24,9 +24,12 @@ _SAME_COUNTER_MIN_BYTES = 10 * 2**20
 
 def of_pod(network: Network) -> list[Interface]:
     """All of them, each once."""
-    if not network.interfaces:
+    listed = network.interfaces
+    if not listed:
         return [network]
-    named = {interface.name: interface for interface in network.interfaces}
+    if len(listed) == 1 and listed[0].name == network.name:
+        return listed
+    named = {interface.name: interface for interface in listed}
     if network.name:
         named.setdefault(network.name, network)
     return list(named.values())
@@ -42,14 +45,15 @@ def of_node(network: Network) -> list[Interface]:
     return sorted(default or real, key=_traffic_bytes)[-1:]
 
 
-def counts(interfaces: list[Interface]) -> Row:
+def combined(interfaces: list[Interface]) -> tuple[str, Row]:
+    """What was summed, and the sums. Two readings compare only if the first is the same."""
     if len(interfaces) == 1:
-        return _counts(interfaces[0])
-    return total([_counts(interface) for interface in interfaces])
-
-
-def names(interfaces: list[Interface]) -> str:
-    return ",".join(sorted([interface.name or "" for interface in interfaces]))
+        return interfaces[0].name or "", _counts(interfaces[0])
+    names = ",".join(sorted([interface.name or "" for interface in interfaces]))
+    # Most of a long list is tunnels that the kernel makes in every pod and nothing uses.
+    rows = [_counts(each) for each in interfaces if not _is_unused(each)] or [[0, 0, 0, 0]]
+    unknown = sum(row.count(None) for row in rows)
+    return f"{names} less {unknown}", [counted(count) for count in total(rows)]
 
 
 class HostNetwork:
@@ -88,6 +92,10 @@ def _counts(interface: Interface) -> Row:
         counted(interface.rx_errors),
         counted(interface.tx_errors),
     ]
+
+
+def _is_unused(each: Interface) -> bool:
+    return each.rx_bytes == each.tx_bytes == each.rx_errors == each.tx_errors == 0
 
 
 def _traffic_bytes(interface: Interface) -> float:

@@ -71,7 +71,7 @@ class NodeUsage(Rules):
         node.polled_s, node.heard_s = polled_s, step.now_s
 
         sample, roster = _sample(step, poll, polled_s)
-        points = sample.points(roster)
+        points = sample.metrics(roster)
         step.emit(Metrics(cluster=poll.cluster, hostname=poll.node, time=poll.time, points=points))
         windows.add(step, node.window, sample, roster)
         self._judge(step, node, poll)

@@ -17,7 +17,8 @@ from tables.usage import history
 from tables.usage.cluster_windows import CLUSTER_WINDOWS, FULLEST, ClusterWindow, means
 from tables.usage.history import PodsWindow, PodTotals, Totals, cluster_and_hostname
 from tables.usage.nodes import NODES, Status
-from tables.usage.rows import namespace_point, overall_point, point, spreads
+from tables.usage.points import namespace_point, overall_point, point
+from tables.usage.rows import spreads
 
 _POD_NAMES = ("k8s_pod_cpu_usage", "k8s_pod_memory_working_set")
 
@@ -171,8 +172,8 @@ def _recent_cluster_windows(
                 yield key, window
 
 
-def _has_seen(table: Table, shelf: Shelf[dict[str, int]], source: str, name: str | None) -> bool:
-    return name is None or name in (shelf.get(table, source) or ())
+def _has_seen(table: Table, shelf: Shelf[dict[int, int]], source: str, name: str | None) -> bool:
+    return name is None or history.checksum(name) in (shelf.get(table, source) or ())
 
 
 def _node_usage(source: str, window: Totals | PodsWindow, points: list[Point[Spread]]) -> Usage:

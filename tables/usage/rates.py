@@ -41,24 +41,22 @@ def advance(
     meter: Meter | None, time: datetime, counts: Row, ceilings: tuple[float, ...], polled_s: float
 ) -> Meter:
     """The meter after a reading. A rate above its ceiling is a counter that was replaced."""
-    fresh = Meter(time.timestamp(), polled_s, counts)
+    time_s = time.timestamp()
     if meter is None:
-        return fresh
-    elapsed_s = fresh.time_s - meter.time_s
+        return Meter(time_s, polled_s, counts)
+    elapsed_s = time_s - meter.time_s
     if elapsed_s < _MIN_ELAPSED_S:
         if polled_s - meter.polled_s < HOLD_S:
             return meter
         meter.rates = None
         # Still dated before the baseline after so long: the node's clock was set back.
-        return fresh if elapsed_s < 0 else meter
-    if not any(counts) and (meter.before_zero or any(meter.counts)):
-        fresh.before_zero = meter.before_zero or _highest(meter.counts)
-    elif meter.before_zero and _highest(counts) >= meter.before_zero:
-        # The zeros were a failed measurement, not a restart: growth from them is a lifetime's.
-        return fresh
-    elif elapsed_s <= _MAX_ELAPSED_S:
-        fresh.rates = _rates(meter.counts, counts, elapsed_s, ceilings)
-    return fresh
+        return Meter(time_s, polled_s, counts) if elapsed_s < 0 else meter
+    if not any(counts) and (highest := meter.before_zero or _highest(meter.counts)):
+        return Meter(time_s, polled_s, counts, before_zero=highest)
+    # Back at their old height, the zeros were no restart, and growth from them is a lifetime's.
+    if elapsed_s > _MAX_ELAPSED_S or (meter.before_zero and _highest(counts) >= meter.before_zero):
+        return Meter(time_s, polled_s, counts)
+    return Meter(time_s, polled_s, counts, _rates(meter.counts, counts, elapsed_s, ceilings))
 
 
 def _rates(before: Row, after: Row, elapsed_s: float, ceilings: tuple[float, ...]) -> Row | None:

@@ -1,13 +1,14 @@
-"""Figures are kept as rows, in the catalogue's order, and get their names only to be published."""
+"""Figures are kept as rows, in the catalogue's order, and get their names only to be published.
+
+Rows seldom hold an unknown, and looking for one costs more than the arithmetic. So each function
+tries the plain way first, which None fails.
+"""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from streams.node_windows import Row
-from streams.usage import Point, Spread
-from tables.usage.catalogue import NAMESPACE_NAMES, OVERALL_NAMES
-
-V = TypeVar("V")
+from streams.usage import Spread
 
 # Average, minimum and maximum; one number where all three are the same.
 Extent = tuple[int | float, int | float, int | float] | int | float
@@ -18,12 +19,19 @@ def total(rows: Sequence[Row]) -> Row:
     """Each column's sum. A column is unknown only if it is unknown in every row."""
     if len(rows) == 1:
         return rows[0]
-    return [sum(column) if column else None for column in _known_columns(rows)]
+    try:
+        return list(map(sum, zip(*rows, strict=True)))
+    except TypeError:
+        return [sum(column) if column else None for column in _known_columns(rows)]
 
 
 def extents(rows: Sequence[Row]) -> Extents:
     """Each column's extent, over the rows in which it is known."""
-    return [_extent(column) if column else None for column in _known_columns(rows)]
+    try:
+        columns = list(map(sorted, zip(*rows, strict=True)))
+    except TypeError:
+        columns = list(map(sorted, _known_columns(rows)))
+    return [None if not c else c[0] if c[0] == c[-1] else _extent(c) for c in columns]
 
 
 def average(extent: Extent | None) -> int | float | None:
@@ -40,20 +48,6 @@ def spreads(row: Extents) -> list[Spread | None]:
     ]
 
 
-def point(dimensions: dict[str, str], names: Sequence[str], row: Sequence[V | None]) -> Point[V]:
-    # A row that was stored before a metric was added is shorter than its names.
-    values = {name: value for name, value in zip(names, row, strict=False) if value is not None}
-    return Point(dimensions, values)
-
-
-def overall_point(row: Sequence[V | None]) -> Point[V]:
-    return point({}, OVERALL_NAMES, row)
-
-
-def namespace_point(namespace: str, row: Sequence[V | None]) -> Point[V]:
-    return point({"namespace": namespace}, NAMESPACE_NAMES, row)
-
-
 def _known_columns(rows: Sequence[Row]) -> list[Sequence[Any]]:
     return [
         [value for value in column if value is not None] if None in column else column
@@ -61,11 +55,8 @@ def _known_columns(rows: Sequence[Row]) -> list[Sequence[Any]]:
     ]
 
 
-def _extent(values: Sequence[float]) -> Extent:
-    ordered = sorted(values)
+def _extent(ordered: Sequence[float]) -> Extent:
     low, high = ordered[0], ordered[-1]
-    if low == high:
-        return low
     mean = sum(ordered) / len(ordered)
     # Rounding can put the mean of nearly equal values just outside them.
     return (mean if low <= mean <= high else low, low, high)

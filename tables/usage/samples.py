@@ -1,21 +1,21 @@
 """One summary becomes one sample: a row for each pod, each namespace and the node."""
 
 from collections import defaultdict
-from hashlib import blake2b
+from zlib import crc32
 
 import msgspec
 
 from streams.kubelet import NodeStats, PodRef, PodStats, Summary
 from streams.node_windows import Row
 from streams.usage import Point
-from tables.usage import cgroups, interfaces
+from tables.usage import cgroups, interfaces, points
 from tables.usage.catalogue import OVERALL_NAMES, POD_NAMES
 from tables.usage.cgroups import NO_NETWORK, Baselines
 from tables.usage.rates import FORGET_S
-from tables.usage.rows import namespace_point, overall_point, point, total
+from tables.usage.rows import total
 
-# A short digest of a pod's namespace, name and uid, which spares storing those on every poll.
-PodKey = bytes
+# A checksum of a pod's namespace, name and uid, which spares storing those on every poll.
+PodKey = int
 Roster = dict[PodKey, dict[str, str]]
 
 # The sum of all the others that hold pods.
@@ -33,13 +33,9 @@ class Sample(msgspec.Struct, array_like=True, gc=False):
     """None if the poll did not say which pods there are."""
     pods: dict[PodKey, Row] = {}
 
-    def points(self, roster: Roster) -> list[Point[int | float]]:
-        pods = [point(roster[key], POD_NAMES, row) for key, row in self.pods.items()]
-        return [
-            overall_point(self.overall),
-            *[namespace_point(name, row) for name, row in (self.namespaces or {}).items()],
-            *[pod for pod in pods if pod.values],
-        ]
+    def metrics(self, roster: Roster) -> list[Point[int | float]]:
+        pods = [(roster[key], row) for key, row in self.pods.items()]
+        return points.for_record(self.overall, self.namespaces or {}, pods)
 
 
 def failed_sample() -> Sample:
@@ -68,8 +64,7 @@ def measure(summary: Summary, baselines: NodeBaselines, polled_s: float) -> tupl
 
 
 def _node_row(baselines: Baselines, node: NodeStats) -> Row:
-    cpu = node.cpu if node.cpu and node.cpu.usage_core_nano_seconds else None
-    row = cgroups.compute_row(baselines, cpu, node.memory)
+    row = cgroups.compute_row(baselines, node.cpu, node.memory)
     if node.network is None:
         return row + NO_NETWORK
     return row + cgroups.network_row(baselines, node.network, interfaces.of_node(node.network))
@@ -131,7 +126,7 @@ def _with_system(pods_row: Row, system_rows: list[Row], *, has_pods: bool) -> Ro
 
 
 def _key(ref: PodRef) -> PodKey:
-    return blake2b(f"{ref.namespace}\0{ref.name}\0{ref.uid}".encode(), digest_size=8).digest()
+    return crc32(f"{ref.namespace}/{ref.name}".encode()) << 32 | crc32((ref.uid or "").encode())
 
 
 def _dimensions(ref: PodRef, labels: dict[str, str] | None) -> dict[str, str]:
@@ -143,5 +138,5 @@ def _dimensions(ref: PodRef, labels: dict[str, str] | None) -> dict[str, str]:
     if ref.uid:
         dimensions["pod_uid"] = ref.uid
     if labels:
-        dimensions["labels"] = ",".join([f"{key}:{labels[key]}" for key in sorted(labels)])
+        dimensions["labels"] = ",".join(map(":".join, sorted(labels.items())))
     return dimensions

@@ -4,22 +4,28 @@ from collections import defaultdict
 
 import msgspec
 
+from streams.errors import BadInput
 from streams.node_reports import PodWindow, PodWindows
 from streams.node_windows import Averages, NodeWindow, Row
+from streams.records import encode
 from streams.times import moment
+from streams.topics import MAX_RECORD_BYTES
 from streams.usage import Usage
 from tables.shelf import Shelf
 from tables.step import Step
 from tables.usage import history
-from tables.usage.catalogue import NAMESPACE_NAMES, POD_NAMES
+from tables.usage.catalogue import NAMESPACE_NAMES
 from tables.usage.cgroups import CPU, WORKING_SET
 from tables.usage.history import PodTotals, Totals
-from tables.usage.rows import Extents, average, extents, maximum, point, spreads
+from tables.usage.points import for_record
+from tables.usage.rows import Extents, average, extents, maximum, spreads
 from tables.usage.samples import PodKey, Roster, Sample
 
 # Keyed by the poll's place in its window, so each window overwrites the last one's.
 _SAMPLES = Shelf("sample", Sample)
 _ROSTER = Shelf("roster", Roster)
+# The most that a point of a window takes as JSON, apart from its dimensions.
+_MAX_POINT_BYTES = 1400
 
 
 class Window(msgspec.Struct, array_like=True, gc=False):
@@ -35,6 +41,7 @@ def add(step: Step, window: Window, sample: Sample, roster: Roster) -> None:
     known = step.get(_ROSTER) or {}
     roster = known | roster if window.polls else roster
     if roster != known:
+        _check_size(roster)
         step.put(_ROSTER, (), roster)
     window.polls += 1
 
@@ -52,8 +59,11 @@ def publish(step: Step, window: Window) -> None:
     pods = [(roster[key], row) for key, row in _pod_extents(samples).items()]
     pod_totals = [_pod_totals(dimensions, row) for dimensions, row in pods]
 
-    pod_points = [point(dimensions, POD_NAMES, spreads(row)) for dimensions, row in pods]
-    points = totals.points() + [pod for pod in pod_points if pod.values]
+    points = for_record(
+        spreads(overall),
+        {name: spreads(row) for name, row in totals.namespaces.items()},
+        [(dimensions, spreads(row)) for dimensions, row in pods],
+    )
     cluster, hostname = history.cluster_and_hostname(step.source)
     start, end = moment(window.start_s), moment(window.end_s)
     step.emit(Usage(cluster=cluster, hostname=hostname, start=start, end=end, points=points))
@@ -81,6 +91,17 @@ def forget(step: Step) -> None:
     for key in step.keys(_SAMPLES):
         step.delete(_SAMPLES, key)
     step.delete(_ROSTER)
+
+
+def _check_size(roster: Roster) -> None:
+    """A window too large to publish could never close, so the poll that makes it so is refused."""
+    namespaces = {dimensions.get("namespace") for dimensions in roster.values()}
+    names_bytes = len(encode([*roster.values(), *namespaces]))
+    if names_bytes + (len(roster) + len(namespaces) + 1) * _MAX_POINT_BYTES > MAX_RECORD_BYTES:
+        raise BadInput(
+            f"the window's {len(roster)} pods, with {names_bytes} bytes of names and labels, "
+            f"would not fit in a record of {MAX_RECORD_BYTES} bytes"
+        )
 
 
 def _pod_extents(samples: list[Sample]) -> dict[PodKey, Extents]:
