@@ -51,15 +51,17 @@ def read_batch(
 def read_objects(
     step: Step, data: bytes, shape: type[T], identify: Callable[[T], ObjectId]
 ) -> tuple[list[T], Gone]:
-    """An array is a full snapshot, an object a bundle of changes."""
+    """An array is a full snapshot, and an object is a bundle of changes or one object to update."""
     if not _is_object(data):
         snapshot = read_batch(step, data, shape)
         listed = list(map(identify, snapshot.entries)) if snapshot.whole else None
         return snapshot.entries, Gone([], listed)
 
-    bundle = decode(data, Bundle)
-    if bundle == Bundle() and decode(data, dict[str, msgspec.Raw]).keys() >= {"metadata"}:
+    members = decode(data, dict[str, msgspec.Raw]).keys()
+    if members and members.isdisjoint(Bundle.__struct_fields__):
         return read_batch(step, data, shape).entries, Gone([], None)
+
+    bundle = decode(data, Bundle)
     upserts = _limited([*(bundle.resync or ()), *(bundle.create or ()), *(bundle.update or ())])
     deletes, kept = _limited(bundle.delete or []), _limited(bundle.resync_metadata or [])
     objects = _read_each(step, upserts, shape)
