@@ -80,11 +80,11 @@ def test_a_pod_that_moves_between_nodes_counts_once():
 
 def test_a_changed_window_is_published_at_most_every_ten_seconds():
     story = cluster_story()
-    for second in range(60, 85):
-        story.send_message(second, *shares(f"node-{second}", [0]))
+    for second in range(25):
+        story.send_message(second, *shares(f"node-{second}", [second]))
     story.wait_until(300)
     published = [event.time_s - START_S for event in story.outputs.events(USAGE)]
-    assert published == [70, 80, 90]
+    assert published == [10, 20, 30]
     assert [(w["revision"], w["nodes"]) for w in story.outputs.on(USAGE)] == [
         (1, 10),
         (2, 20),
