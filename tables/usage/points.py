@@ -12,7 +12,7 @@ V = TypeVar("V")
 
 
 def _values(names: Sequence[str]) -> Callable[..., Any]:
-    """Makes what encodes as a dict of these names would, in a tenth of the time."""
+    """Makes what encodes as a dict of these names would, and is far quicker to build."""
     fields = [(name, Any, None) for name in names]
     return msgspec.defstruct("Values", fields, omit_defaults=True, gc=False)
 
