@@ -39,7 +39,7 @@ class Worker(Process):
         launcher: Sequence[str] = _FLEETSTREAM,
         env: Mapping[str, str] | None = None,
     ) -> None:
-        port = port or free_port()
+        self.port = port = port or free_port()
         self.url = f"http://127.0.0.1:{port}"
         self.data_dir = directory / "data"
         file = write_config(directory / "config.yaml", config)

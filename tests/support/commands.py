@@ -23,8 +23,11 @@ class Commands:
         log = self.directory / f"{arguments[0]}-{next(self._numbers)}.log"
         return self._keep(Process(self._command(arguments, config), log, env))
 
-    def worker(self, kafka, config=None, **options):
-        """A Faust worker with quick ticks. It reads the topics of hubs named `PREFIX...`."""
+    def worker(self, kafka, config=None, *, like=None, **options):
+        """A Faust worker with quick ticks. It reads the topics of hubs named `PREFIX...`.
+
+        `like` is a stopped worker, whose port and data directory it takes over.
+        """
         config = dict(config or {})
         config["worker"] = {
             "tickSeconds": 0.5,
@@ -32,6 +35,8 @@ class Commands:
             "hubTopics": rf"(gh-)?status\.{kafka.prefix}.*",
         } | config.get("worker", {})
         directory = self.directory / f"worker-{next(self._numbers)}"
+        if like:
+            directory, options["port"] = like.log.parent, like.port
         return self._keep(Worker(directory, {"kafka": kafka} | config, **options))
 
     def kill_all(self):

@@ -2,6 +2,8 @@
 
 import asyncio
 
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+
 from streams.kafka import clients
 from streams.kafka.outbox import kafka_outbox
 from streams.kafka.reading import read_topic
@@ -38,3 +40,12 @@ async def read_until(kafka, topic, condition, timeout_s=60):
     finally:
         await records.aclose()
     return outputs
+
+
+async def configure(kafka, topic, config):
+    """Replaces all of a topic's own settings."""
+    values = {name: str(value) for name, value in config.items()}
+    async with clients.admin(kafka) as admin:
+        resource = ConfigResource(ConfigResourceType.TOPIC, kafka.name(topic), values)
+        [response] = await admin.alter_configs([resource])
+    assert [code for code, *_ in response.resources] == [0], response
