@@ -33,7 +33,7 @@ class Api:
     """Every method raises `ApiError`, and none retries, except once with renewed credentials."""
 
     def __init__(self, credentials: Credentials) -> None:
-        self.server: str = credentials.configuration.host
+        self.server = str(credentials.configuration.host)
         self.cluster_name = credentials.cluster_name
         """The cluster of the kubeconfig's context; None with a pod's service account."""
         self._credentials = credentials
@@ -118,7 +118,7 @@ class Api:
             response: aiohttp.ClientResponse = await self._client.rest_client.GET(
                 self.server + path,
                 headers=headers,
-                query_params=query,
+                query_params=dict(query),
                 _preload_content=False,
                 _request_timeout=aiohttp.ClientTimeout(connect=_CONNECT_TIMEOUT_S),
             )

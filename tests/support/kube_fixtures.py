@@ -2,6 +2,7 @@
 
 import pytest
 
+from producers.kube.client import connect
 from tests.support.kube import Cluster
 
 
@@ -16,3 +17,10 @@ def kubernetes(tmp_path_factory):
 @pytest.fixture
 def namespace(kubernetes):
     return kubernetes.new_namespace()
+
+
+@pytest.fixture
+async def kube_api(kubernetes):
+    """A client with the administrator's rights."""
+    async with connect(kubernetes.settings) as client:
+        yield client

@@ -1,0 +1,121 @@
+import asyncio
+
+from aiohttp import web
+
+from producers.informers import watcher
+from tests.support.informers import name_of, only, until, watching
+from tests.support.kube import manifest, pod
+from tests.support.kube_stand_in import line, lines, page, stand_in, versioned_pod
+
+
+async def test_a_list_its_marker_and_the_events_after_it_keep_their_order(
+    kubernetes, kube_api, namespace
+):
+    kubernetes.create(pod("old", namespace))
+    kubernetes.create(pod("unwatched", kubernetes.new_namespace()))
+
+    async with watching(kube_api, only("Pod", filters={"namespaces": [namespace]})) as outbox:
+        await until(lambda: outbox.items("LISTED"))
+        kubernetes.delete(kubernetes.create(pod("new", namespace)))
+        await until(lambda: outbox.items("DELETED"))
+
+    listed, marker, created, deleted = outbox.items("ADDED", "LISTED", "DELETED")
+    assert [name_of(item["object"]) for item in (listed, created, deleted)] == ["old", "new", "new"]
+    scope = {"apiVersion": "v1", "kind": "Pod", "namespace": namespace, "count": 1}
+    assert (
+        marker == {"type": "LISTED", "time": marker["time"], "listing": listed["listing"]} | scope
+    )
+    assert "listing" not in created
+
+
+async def test_each_scope_is_listed_once(kubernetes, kube_api, namespace):
+    other = kubernetes.new_namespace()
+    kinds = ("Node", "Role", "Role.rbac.authorization.k8s.io")
+    selection = only(*kinds, filters={"namespaces": [namespace, other, namespace]})
+
+    async with watching(kube_api, selection) as outbox:
+        await until(lambda: len(outbox.items("LISTED")) >= 3)
+        await asyncio.sleep(1)
+
+    scopes = [(marker["kind"], marker.get("namespace")) for marker in outbox.items("LISTED")]
+    assert sorted(scopes) == sorted([("Node", None), ("Role", namespace), ("Role", other)])
+
+
+async def test_the_resync_period_repeats_the_list(kube_api):
+    async with watching(kube_api, only("Node", informers={"resyncPeriod": "1s"})) as outbox:
+        await until(lambda: len(outbox.items("LISTED")) >= 2)
+
+    assert len({marker["listing"] for marker in outbox.items("LISTED")}) >= 2
+
+
+async def test_an_object_that_is_six_megabytes_on_the_wire_gets_through(
+    kubernetes, kube_api, namespace
+):
+    argument = "<" * 1_000_000  # The API server escapes each to six bytes.
+
+    async with watching(kube_api, only("Pod", filters={"namespaces": [namespace]})) as outbox:
+        await until(lambda: outbox.items("LISTED"))
+        large = kubernetes.create(pod("large", namespace, args=[argument]))
+        [item] = await until(lambda: outbox.items("ADDED"))
+        kubernetes.delete(large)
+
+    assert item["object"]["spec"]["containers"][0]["args"] == [argument]
+
+
+async def test_a_held_back_watch_loses_nothing(kubernetes, kube_api, namespace, monkeypatch):
+    monkeypatch.setattr("producers.kube.reflector.WATCH_S", 0.5)
+    selection = only("ConfigMap", filters={"namespaces": [namespace]}, informers={"queueSize": 2})
+    names = [f"map-{number}" for number in range(20)]
+
+    async with watching(kube_api, selection) as outbox:
+        await until(lambda: outbox.items("LISTED"))
+        outbox.is_open.clear()
+        for name in names:
+            kubernetes.create(manifest("v1", "ConfigMap", name, namespace))
+            await asyncio.sleep(0.1)
+        outbox.is_open.set()
+        await until(lambda: len(outbox.items("ADDED")) >= len(names))
+
+    assert [name_of(item["object"]) for item in outbox.items("ADDED")] == names
+
+
+async def test_an_unreadable_line_is_a_dead_letter_without_its_text(tmp_path):
+    stream = lines(b'{"password": hunter2}\n', line("ADDED", versioned_pod("a", 2)))
+
+    async with stand_in(tmp_path, page(), stream) as (_, api), watching(api, only("Pod")) as outbox:
+        await until(lambda: outbox.items("ADDED"))
+
+    [reason] = outbox.refusals
+    assert reason.startswith("cluster prod: watching Pod: a watch line is not JSON")
+    assert not any(b"hunter2" in message.value for message in outbox)
+
+
+async def has_stopped_beating(outbox):
+    await asyncio.sleep(0.5)
+    beats = outbox.items("HEARTBEAT")
+    await asyncio.sleep(0.5)
+    return outbox.items("HEARTBEAT") == beats
+
+
+async def test_heartbeats_stop_when_the_api_server_is_gone_though_a_watch_is_open(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(watcher, "HEARTBEAT_S", 0.05)
+
+    async with stand_in(tmp_path, page()) as (fake, api), watching(api, only("Pod")) as outbox:
+        await until(lambda: len(outbox.items("HEARTBEAT")) > 2)
+        fake.is_up = False
+
+        assert await has_stopped_beating(outbox)
+
+
+async def test_a_watcher_that_may_read_nothing_sends_no_heartbeats(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(watcher, "HEARTBEAT_S", 0.05)
+
+    async with (
+        stand_in(tmp_path, web.Response(status=403)) as (_, api),
+        watching(api, only("Pod")) as outbox,
+    ):
+        await until(lambda: "HTTP 403" in caplog.text)
+
+        assert await has_stopped_beating(outbox)

@@ -1,0 +1,91 @@
+import sys
+from datetime import timedelta
+
+import orjson
+import pytest
+from kubernetes_asyncio.config import incluster_config
+
+from producers.kube.client import connect
+from producers.kube.errors import ApiError
+from producers.settings import KubernetesSettings
+from streams.errors import BadSetting
+
+PRINT_FILE = "import sys; print(open(sys.argv[1]).read())"
+
+
+def as_user(kubernetes, user):
+    return connect(KubernetesSettings(kubeconfig=str(kubernetes.kubeconfig_with(user))))
+
+
+async def test_an_exec_plugin_is_run_again_when_its_token_stops_working(kubernetes, tmp_path):
+    version, output = "client.authentication.k8s.io/v1", tmp_path / "credential.json"
+
+    def issue(token):
+        credential = {"apiVersion": version, "kind": "ExecCredential", "status": {"token": token}}
+        output.write_bytes(orjson.dumps(credential))
+
+    arguments = ["-c", PRINT_FILE, str(output)]
+    plugin = {"apiVersion": version, "command": sys.executable, "args": arguments}
+    issue("expired")
+    async with as_user(kubernetes, {"exec": plugin}) as api:
+        issue(kubernetes.admin_token)
+
+        assert await api.get("/api/v1/namespaces/default")
+
+
+async def test_a_token_file_is_read_again(kubernetes, tmp_path):
+    (file := tmp_path / "token").write_text("expired\n")
+    async with as_user(kubernetes, {"tokenFile": str(file)}) as api:
+        file.write_text(f"{kubernetes.admin_token}\n")
+
+        assert await api.get("/api/v1/namespaces/default")
+
+
+async def test_renewal_does_not_follow_a_change_of_the_current_context(kubernetes):
+    file = kubernetes.kubeconfig_for("expired")
+    async with connect(KubernetesSettings(kubeconfig=str(file))) as api:
+        renewed = file.read_text().replace("expired", kubernetes.admin_token)
+        file.write_text(renewed.replace("current-context: local", "current-context: other"))
+
+        assert await api.get("/api/v1/namespaces/default")
+
+
+async def test_a_pod_follows_its_rotating_token(kubernetes, namespace, tmp_path, monkeypatch):
+    token = tmp_path / "token"
+    token.write_text(kubernetes.token(kubernetes.new_account(namespace), namespace))
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "absent"))
+    monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "127.0.0.1")
+    monkeypatch.setenv("KUBERNETES_SERVICE_PORT", kubernetes.url.rpartition(":")[2])
+    monkeypatch.setattr(incluster_config, "SERVICE_TOKEN_FILENAME", str(token))
+    monkeypatch.setattr(incluster_config, "SERVICE_CERT_FILENAME", str(kubernetes.ca_file))
+    monkeypatch.setattr(incluster_config, "TOKEN_REFRESH_PERIOD", timedelta(0))
+
+    async with connect(KubernetesSettings()) as api:
+        with pytest.raises(ApiError, match="HTTP 403"):
+            await api.get("/api/v1/namespaces/default")
+        token.write_text(kubernetes.admin_token)
+
+        assert await api.get("/api/v1/namespaces/default")
+        assert api.cluster_name is None
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "there is no kubeconfig at"),
+        ("", "malformed"),
+        ("users:\n- token: hunter2: [\n", "line 2 is not YAML"),
+        ("current-context: gone\ncontexts: []", "name gone"),
+        ("current-context: a\ncontexts: [{name: a, token: hunter2}]", "Expected key context"),
+    ],
+)
+async def test_a_bad_kubeconfig_is_explained_without_quoting_it(tmp_path, content, cause):
+    file = tmp_path / "kubeconfig"
+    if content is not None:
+        file.write_text(content)
+
+    with pytest.raises(BadSetting, match=cause) as caught:
+        async with connect(KubernetesSettings(kubeconfig=str(file))):
+            pass
+
+    assert "hunter2" not in str(caught.value)

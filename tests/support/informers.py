@@ -1,0 +1,65 @@
+"""Runs reflectors and informers inside a test."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+
+import msgspec
+
+from producers.informers.watcher import watch_cluster
+from streams.selection import DEFAULT_KINDS, EventHandlerSettings, ResourceSettings, Selection
+from streams.topics import OBJECTS
+from tests.support.timeline import Outputs
+
+TIMEOUT_S = 60
+
+
+async def take(notices, count):
+    async with asyncio.timeout(TIMEOUT_S):
+        return [await anext(notices) for _ in range(count)]
+
+
+async def until(condition):
+    async with asyncio.timeout(TIMEOUT_S):
+        while True:
+            if result := condition():
+                return result
+            await asyncio.sleep(0.02)
+
+
+def name_of(obj):
+    return obj["metadata"]["name"]
+
+
+def only(*kinds, **event_handler):
+    """A selection of exactly `kinds`. `event_handler` is written as in the configuration."""
+    resources = {kind: ResourceSettings(enabled=False) for kind in DEFAULT_KINDS}
+    resources |= {kind: ResourceSettings() for kind in kinds}
+    return Selection(msgspec.convert(event_handler, EventHandlerSettings), resources)
+
+
+class Collected(Outputs):
+    """An outbox that takes nothing while `is_open` is cleared."""
+
+    def __init__(self):
+        self.is_open = asyncio.Event()
+        self.is_open.set()
+
+    async def send(self, message):
+        await self.is_open.wait()
+        self.append(message)
+
+    def items(self, *types):
+        found = [item for batch in self.on(OBJECTS) for item in batch["items"]]
+        return [item for item in found if not types or item["type"] in types]
+
+
+@asynccontextmanager
+async def watching(api, selection):
+    outbox = Collected()
+    task = asyncio.create_task(watch_cluster(api, outbox, "prod", selection))
+    try:
+        yield outbox
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
