@@ -79,6 +79,8 @@ class Finding(Record, kw_only=True):
     severity: Severity
     title: str
     message: str
+    cause: str | None = None
+    """The reason of another finding on the same resource, which explains this one."""
     cluster: str | None = None
     hub: str | None = None
     resource: Resource

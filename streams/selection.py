@@ -48,9 +48,9 @@ class Filters(Settings, frozen=True):
     """Only changes with these operations, or all if empty."""
     severity: tuple[Severity, ...] = ()
     """Only changes and findings with these severities, or all if empty."""
-    labels: dict[str, str] = {}
+    labels: dict[str, str] = msgspec.field(default_factory=dict)
     """Labels that an object must have, with exactly these values."""
-    annotations: dict[str, str] = {}
+    annotations: dict[str, str] = msgspec.field(default_factory=dict)
     """Annotations that an object must have, each a regular expression for the whole value."""
 
     def __post_init__(self) -> None:
@@ -108,7 +108,7 @@ class ResourceSettings(Settings, frozen=True):
     """Whether the kind is watched."""
     filters: Filters = msgspec.field(default_factory=Filters)
     """What objects of the kind must pass, as well as the global filters."""
-    severity: dict[str, Severity] = {}
+    severity: dict[str, Severity] = msgspec.field(default_factory=dict)
     """The severity of the kind's changes and findings, by reason."""
 
 
@@ -140,6 +140,9 @@ class Selection:
 
     def watches(self, kind: str) -> bool:
         return _is_among(kind, self.kinds)
+
+    def covers(self, namespace: str) -> bool:
+        return _covers(self._filters, namespace)
 
     def admits(
         self, kind: str, namespace: str, labels: Mapping[str, str], annotations: Mapping[str, str]
@@ -187,6 +190,11 @@ def opts_out(annotations: Mapping[str, str]) -> bool:
     return annotations.get(IGNORE_ANNOTATION) == "true"
 
 
+def _covers(filters: Filters, namespace: str) -> bool:
+    included = not filters.namespaces or namespace in filters.namespaces
+    return included and namespace not in filters.exclude_namespaces
+
+
 def _passes(
     filters: Filters,
     kind: str,
@@ -194,9 +202,7 @@ def _passes(
     labels: Mapping[str, str],
     annotations: Mapping[str, str],
 ) -> bool:
-    if namespace and filters.namespaces and namespace not in filters.namespaces:
-        return False
-    if namespace in filters.exclude_namespaces:
+    if namespace and not _covers(filters, namespace):
         return False
     if filters.resource_types and not _is_among(kind, filters.resource_types):
         return False

@@ -1,13 +1,65 @@
-"""The findings agent: what each record of the objects topic, and each alarm, leads to."""
+"""The findings agent: what each record of the objects topic, and each alarm, leads to.
 
-from streams.envelope import Event
+A check (`checks`) reads an object's problems. They are filed under its top owner (`troubles`),
+and that resource is then judged (`verdicts`), which fires, updates and resolves its findings.
+"""
+
+from typing import Any
+
+import msgspec
+
+from streams.envelope import RECORDING, Event
+from streams.errors import BadInput
 from streams.node_reports import PodWindows, PollerStatus
+from streams.objects import Listed, Logs, ObjectBatch
+from streams.records import Name, Record, decode
 from streams.selection import Selection
 from streams.topics import OBJECTS
+from tables.findings import (
+    context,
+    inventory,
+    kube_events,
+    ledger,
+    listings,
+    state,
+    usage,
+    verdicts,
+    watcher,
+)
+from tables.findings.cluster import JUDGE, Cluster
+from tables.findings.manifests import seconds
 from tables.findings.settings import FindingSettings
+from tables.findings.sightings import MAX_ITEM_BYTES, Sighting, ref_of
+from tables.findings.state import Ref
 from tables.rules import Rules
-from tables.shelf import Key
-from tables.step import Step
+from tables.shelf import Key, Shelf
+from tables.step import ALARMS, Step
+
+# What is known only through a cluster's watcher. All else expires by itself.
+_WATCHED: tuple[Shelf[Any], ...] = (
+    state.OBJECTS,
+    state.TROUBLES,
+    state.CASES,
+    state.CENSUS,
+    state.PLACEMENTS,
+    state.CHARTED,
+    state.LOGS,
+    state.SELECTOR_SHAPES,
+    state.SELECTORS,
+    state.LISTED,
+    state.WATCHER,
+)
+
+
+class _Batch(Record, kw_only=True):
+    """An `ObjectBatch` whose items are still encoded, so that a bad one costs only itself."""
+
+    cluster: Name
+    items: list[msgspec.Raw]
+
+    @property
+    def subject(self) -> str:
+        return self.cluster
 
 
 class Findings(Rules):
@@ -20,7 +72,80 @@ class Findings(Rules):
         self._selection = selection
 
     def apply(self, step: Step, event: Event) -> None:
-        step.count("processed")
+        cluster = Cluster(step, self._settings, self._selection)
+        live = RECORDING not in event.extensions
+        match event.type:
+            case ObjectBatch.event_type:
+                _apply_batch(cluster, step.read(event, _Batch).items)
+            case PodWindows.event_type:
+                usage.add_windows(cluster, step.read(event, PodWindows), live=live)
+            case PollerStatus.event_type:
+                due_s = step.now_s if live or event.time_s is None else event.time_s
+                usage.set_poller_status(cluster, step.read(event, PollerStatus), due_s)
+            case _:
+                raise BadInput(f"the objects topic takes no event of type {event.type!r}")
+        verdicts.judge_touched(cluster)
 
     def alarm(self, step: Step, name: Key) -> None:
-        raise NotImplementedError(name)
+        cluster = Cluster(step, self._settings, self._selection)
+        purpose, *key = name
+        if purpose == JUDGE:
+            cluster.touch(Ref(*key))
+        elif purpose == kube_events.STALE_EVENTS:
+            kube_events.expire(cluster, Ref(*key))
+        elif purpose == usage.STALE_WINDOWS:
+            usage.expire_windows(cluster, key[0])
+        elif purpose == listings.ABANDONED:
+            listings.discard(step, key[0])
+        elif purpose == ledger.FORGET:
+            ledger.forget(step, key[0])
+        elif purpose == watcher.SILENCE and watcher.check_silence(cluster):
+            _forget_cluster(step)
+        verdicts.judge_touched(cluster)
+
+    def end(self, step: Step) -> None:
+        """What was waiting for a listing, or resting, is judged. Nothing times out."""
+        cluster = Cluster(step, self._settings, self._selection)
+        for _, *subject in step.keys(ALARMS, JUDGE):
+            verdicts.judge(cluster, Ref(*subject), final=True)
+
+
+def _apply_batch(cluster: Cluster, items: list[msgspec.Raw]) -> None:
+    step = cluster.step
+    for raw in items:
+        try:
+            _apply_item(cluster, raw)
+        except BadInput as error:
+            step.refuse(str(error), raw)
+    listings.note_pages(cluster)
+
+
+def _apply_item(cluster: Cluster, raw: msgspec.Raw) -> None:
+    if len(raw) > MAX_ITEM_BYTES:
+        raise BadInput(f"the item has {len(raw)} bytes; the limit is {MAX_ITEM_BYTES}")
+    item = decode(raw, Sighting)
+    at_s = min(seconds(item.time), cluster.step.now_s)
+    watcher.heard(cluster, at_s, heartbeat=item.type == "HEARTBEAT")
+    if item.object and item.type in ("ADDED", "MODIFIED", "DELETED"):
+        ref = ref_of(item.object)
+        if item.listing is not None and listings.is_finished(cluster.step, item.listing, ref):
+            return
+        observe = kube_events.observe if ref.kind == "Event" else inventory.observe
+        observe(cluster, ref, item, item.object, raw, at_s)
+        cluster.step.count("processed")
+        if item.listing is not None:
+            cluster.listed.setdefault(item.listing, []).append(ref)
+    elif item.type == "LISTED":
+        listings.finish(cluster, decode(raw, Listed))
+    elif item.type == "LOGS":
+        context.add_logs(cluster, decode(raw, Logs))
+    elif item.type != "HEARTBEAT":
+        raise BadInput(f"an item of type {item.type!r} is unknown, or has no `object`")
+
+
+def _forget_cluster(step: Step) -> None:
+    for (fingerprint,) in step.keys(state.FINDINGS):
+        ledger.resolve(step, fingerprint)
+    for shelf in _WATCHED:
+        for key in step.keys(shelf):
+            step.delete(shelf, key)

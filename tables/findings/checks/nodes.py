@@ -1,0 +1,48 @@
+"""What can be wrong with a node."""
+
+from math import inf
+
+from tables.findings.checks.exam import Exam, Reading
+from tables.findings.manifests import Condition, Shape, Status
+from tables.findings.state import Facts, Problem
+
+_PRESSURES = {"MemoryPressure": "memory", "DiskPressure": "disk", "PIDPressure": "process ids"}
+
+
+class _Spec(Shape):
+    unschedulable: bool = False
+
+
+def check_node(exam: Exam) -> Reading:
+    spec, status, before = exam.spec(_Spec), exam.status(Status), exam.before or Facts()
+    ready = status.condition("Ready", "True") is not None
+    facts = Facts(ready=ready, served=ready or before.served, recovered_s=before.recovered_s)
+
+    if lost := status.condition("Ready", "False", "Unknown"):
+        facts.lost_s = exam.now_s if before.lost_s is None else before.lost_s
+        facts.problems.append(_not_ready(exam, lost, served=facts.served, spec=spec))
+    elif before.lost_s is not None:
+        facts.recovered_s = exam.now_s
+
+    if pressures := [each for name in _PRESSURES if (each := status.condition(name, "True"))]:
+        short_of = " and ".join(_PRESSURES[each.type] for each in pressures)
+        message, since = f"{exam.ref} is short of {short_of}", pressures[0].last_transition_time
+        facts.problems.append(exam.problem("NodePressure", message, since=since))
+    elif status.condition("Ready", "Unknown") and (pressure := exam.previous("NodePressure")):
+        # A silent kubelet has not said that the pressure is over.
+        facts.problems.append(pressure)
+    return Reading(facts)
+
+
+def _not_ready(exam: Exam, lost: Condition, *, served: bool, spec: _Spec) -> Problem:
+    problem = exam.problem(
+        "NodeNotReady", f"{exam.ref} is not ready", lost.detail, since=lost.last_transition_time
+    )
+    if not served:
+        previous = exam.previous("NodeNotReady")
+        created_s = exam.past_s(exam.manifest.metadata.creation_timestamp)
+        joined_s = created_s + exam.settings.node_join_seconds
+        problem.due_s = min(joined_s, previous.due_s if previous else inf)
+    if spec.unschedulable:
+        problem.severity = "WARNING"
+    return problem

@@ -1,0 +1,110 @@
+"""What can be wrong with a pod."""
+
+from collections.abc import Iterator
+
+from tables.findings.checks.containers import WAITING_REASONS, container_problems
+from tables.findings.checks.exam import Exam, Reading
+from tables.findings.manifests import PodSpec, PodStatus
+from tables.findings.state import Facts, Problem
+
+# The kubelet knows a static pod by this, and not by the uid of its mirror in the API.
+_MIRROR_ANNOTATION = "kubernetes.io/config.mirror"
+FINISHED = ("Succeeded", "Failed")
+
+
+def check_pod(exam: Exam) -> Reading:
+    metadata, spec, status = exam.manifest.metadata, exam.spec(PodSpec), exam.status(PodStatus)
+    facts = Facts(
+        problems=[] if metadata.deletion_timestamp else list(_problems(exam, spec, status)),
+        labels=metadata.labels or {},
+        ready=status.condition("Ready", "True") is not None,
+        state=_state(status),
+        node=spec.node_name,
+        memory_limit_bytes=spec.limit("memory"),
+        usage_uid=(metadata.annotations or {}).get(_MIRROR_ANNOTATION) or metadata.uid,
+    )
+    return Reading(facts, {"spec": spec, "status": status})
+
+
+def _state(status: PodStatus) -> str:
+    if status.phase in FINISHED:
+        return status.phase
+    waits = [
+        WAITING_REASONS.get(each.state.waiting.reason, each.state.waiting.reason)
+        for each in status.init_container_statuses + status.container_statuses
+        if each.state.waiting
+    ]
+    for reason in ("CrashLoopBackOff", "ImagePullBackOff", "ContainerConfigError") if waits else ():
+        if reason in waits:
+            return reason
+    if status.phase == "Running":
+        return "Waiting" if waits else "Running"
+    return "Unknown" if status.phase == "Unknown" else "Pending"
+
+
+def _problems(exam: Exam, spec: PodSpec, status: PodStatus) -> Iterator[Problem]:
+    # A Job retries its pods, and has its own way to fail.
+    failed = status.phase == "Failed" and not (exam.owner and exam.owner.kind == "Job")
+    containers = status.init_container_statuses + status.container_statuses
+    out_of_memory = status.reason != "Evicted" and any(
+        each.state.terminated and each.state.terminated.reason == "OOMKilled" for each in containers
+    )
+    over = status.phase in FINISHED and not (failed and out_of_memory)
+    for container in containers:
+        yield from container_problems(exam, container, over=over)
+
+    if failed and not out_of_memory:
+        yield _failed(exam, status)
+    elif status.phase == "Running":
+        yield from _not_ready(exam, status)
+    elif status.phase in ("Pending", "") and not spec.scheduling_gates:
+        yield _pending(exam, status)
+
+
+def _failed(exam: Exam, status: PodStatus) -> Problem:
+    since = status.since("Ready", "False")
+    if status.reason == "Evicted":
+        return exam.problem(
+            "Evicted", f"Pod {exam.ref.name} was evicted", status.message, since=since
+        )
+    exits = ", ".join(
+        f"container {each.name} exited with code {each.state.terminated.exit_code}"
+        for each in status.init_container_statuses + status.container_statuses
+        if each.state.terminated and each.state.terminated.exit_code
+    )
+    detail = status.message or status.reason or exits
+    return exam.problem("PodFailed", f"Pod {exam.ref.name} failed", detail, since=since)
+
+
+def _pending(exam: Exam, status: PodStatus) -> Problem:
+    name, grace_s = exam.ref.name, exam.settings.startup_seconds
+    scheduling = status.condition("PodScheduled", "True", "False")
+    since = (
+        status.since("PodScheduled", "True", "False") or exam.manifest.metadata.creation_timestamp
+    )
+    if scheduling and scheduling.reason == "Unschedulable":
+        message = f"No node fits pod {name}"
+        return exam.problem(
+            "Unschedulable", message, scheduling.message, since=since, grace_s=grace_s
+        )
+    return exam.problem("Pending", f"Pod {name} has not started", since=since, grace_s=grace_s)
+
+
+def _not_ready(exam: Exam, status: PodStatus) -> Iterator[Problem]:
+    unready = status.condition("Ready", "False", "Unknown")
+    if unready is None:
+        return
+    previous = exam.previous("NotReady")
+    runs = [each.state.running for each in status.container_statuses]
+    if previous and previous.due_s <= exam.now_s:
+        # A restart that does not help is the same problem.
+        yield previous
+    elif all(runs):
+        times = [unready.last_transition_time, *(run.started_at for run in runs if run)]
+        yield exam.problem(
+            "NotReady",
+            f"Pod {exam.ref.name} is running but not ready",
+            unready.message,
+            since=max(filter(None, times), default=None),
+            grace_s=exam.settings.startup_seconds,
+        )

@@ -1,0 +1,96 @@
+"""What can be wrong with a controller of pods."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from streams.times import Time
+from tables.findings.checks.exam import Exam, Reading
+from tables.findings.manifests import Int32, Shape, Status
+from tables.findings.state import Facts, Problem
+
+# Not a finding: it ends the JobFailed of the same owner's earlier Jobs.
+SUCCEEDED = "JobSucceeded"
+
+
+class _TemplateMetadata(Shape):
+    labels: dict[str, str] | None = None
+
+
+class _Template(Shape):
+    metadata: _TemplateMetadata = msgspec.field(default_factory=_TemplateMetadata)
+
+
+class _Spec(Shape):
+    replicas: Int32 = 1
+    template: _Template = msgspec.field(default_factory=_Template)
+
+
+class _Status(Status):
+    ready_replicas: Int32 = 0
+    updated_replicas: Int32 = 0
+    unavailable_replicas: Int32 = 0
+    desired_number_scheduled: Int32 = 0
+    number_ready: Int32 = 0
+    last_successful_time: Time | None = None
+
+
+def check_workload(exam: Exam) -> Reading:
+    spec, status = exam.spec(_Spec), exam.status(_Status)
+    wanted = status.desired_number_scheduled if exam.ref.kind == "DaemonSet" else spec.replicas
+    ready = bool(status.ready_replicas or status.number_ready)
+    # A Deployment's last rollout can only have finished with replicas available.
+    progress = status.condition("Progressing", "True")
+    rolled_out = progress is not None and progress.reason == "NewReplicaSetAvailable"
+    facts = Facts(
+        labels=spec.template.metadata.labels or {},
+        ready=ready,
+        served=wanted > 0 and (ready or (exam.before.served if exam.before else rolled_out)),
+        replicas=wanted,
+    )
+    answers_for_itself = exam.ref.kind != "ReplicaSet" or exam.owner is None
+    if answers_for_itself and not exam.manifest.metadata.deletion_timestamp:
+        facts.problems = [*_rollout_failed(exam, status, wanted), *_down(exam, status, facts)]
+    return Reading(facts)
+
+
+def _rollout_failed(exam: Exam, status: _Status, wanted: int) -> Iterator[Problem]:
+    stalled = status.condition("Progressing", "False")
+    if stalled and stalled.reason == "ProgressDeadlineExceeded":
+        problem = exam.problem(
+            "RolloutFailed",
+            f"The rollout of {exam.ref.name} passed its progress deadline",
+            since=stalled.last_transition_time,
+        )
+        lagging = max(status.unavailable_replicas, wanted - status.updated_replicas)
+        problem.affected = min(lagging, wanted)
+        yield problem
+
+
+def _down(exam: Exam, status: _Status, facts: Facts) -> Iterator[Problem]:
+    if facts.served and not facts.ready:
+        # It may have been unavailable long before its last replica went, so a watch knows better.
+        since = None if exam.before else status.since("Available", "False")
+        problem = exam.problem(
+            "WorkloadDown",
+            f"{exam.ref} was serving, and has no ready replica",
+            since=since,
+            grace_s=exam.settings.workload_down_seconds,
+        )
+        problem.affected = facts.replicas
+        yield problem
+
+
+def check_job(exam: Exam) -> Reading:
+    status, facts = exam.status(_Status), Facts()
+    if failed := status.condition("Failed", "True"):
+        message, since = f"Job {exam.ref.name} failed", failed.last_transition_time
+        facts.problems.append(exam.problem("JobFailed", message, failed.detail, since=since))
+    elif exam.owner and exam.owner.kind == "CronJob" and status.condition("Complete", "True"):
+        facts.problems.append(exam.problem(SUCCEEDED, "", since=status.since("Complete", "True")))
+    return Reading(facts)
+
+
+def check_cron_job(exam: Exam) -> Reading:
+    succeeded = exam.status(_Status).last_successful_time
+    return Reading(Facts([exam.problem(SUCCEEDED, "", since=succeeded)] if succeeded else []))

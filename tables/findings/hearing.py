@@ -1,0 +1,154 @@
+"""Which of the problems filed under one resource count now, and when that may next change."""
+
+from math import inf
+from typing import NamedTuple
+
+from streams.times import HOUR_S
+from tables.findings.checks.workloads import SUCCEEDED
+from tables.findings.cluster import Cluster
+from tables.findings.state import Case, Facts, Problem, Ref, Trouble, node_ref
+
+# These give way to any more exact problem of the same pod.
+_VAGUE = ("Unschedulable", "Pending", "NotReady")
+# What the loss of a node does to a workload.
+_FALLOUT = ("WorkloadDown", "RolloutFailed", "Unschedulable")
+_SUPERSEDED_BY = {"MemoryNearLimit": "OOMKilled", "KubeletUnreachable": "NodeNotReady"}
+# A node that is not known has no Ready poller; its Node may yet arrive within this time.
+_UNKNOWN_NODE_S = HOUR_S
+_RECHECK_S = 1
+
+
+class Claim(NamedTuple):
+    trouble: Trouble
+    problem: Problem
+
+
+class Hearing:
+    def __init__(self, cluster: Cluster, subject: Ref, case: Case, *, final: bool) -> None:
+        """`final`: nothing more will arrive, so nothing is waited for."""
+        self.claims: dict[str, list[Claim]] = {}
+        self.next_s = inf
+        self._cluster = cluster
+        self._subject = subject
+        self._known = cluster.known(subject)
+        self._case = case
+        self._final = final
+        self._now_s = cluster.step.now_s
+        self._is_down = False
+        self._has_stranded_pods = False
+        self._has_own_fault = False
+
+    def hear(self, trouble: Trouble) -> None:
+        if self._awaits_listing(trouble):
+            self._wake(self._now_s + _RECHECK_S)
+            return
+        node = self._cluster.node(trouble.node)
+        if node and node.lost_s is not None:
+            problems = self._stranded(trouble, node.lost_s)
+        else:
+            problems = self._current(trouble, node)
+        own = self._known if trouble.ref == self._subject else None
+        if own.visible if own else trouble.visible:
+            for problem in problems:
+                self.claims.setdefault(problem.reason, []).append(Claim(trouble, problem))
+
+    def conclude(self) -> None:
+        """Drops the claims that others explain or overrule."""
+        if self._case.deleted_until_s > self._now_s or (self._known and self._known.opted_out):
+            self.claims.clear()
+        self._wake(self._case.deleted_until_s)
+        self._excuse_fallout()
+        self._forgive_old_jobs()
+        for reason, stronger in _SUPERSEDED_BY.items():
+            if stronger in self.claims:
+                self.claims.pop(reason, None)
+        if self._subject.kind == "Node" and not (self._known and self._known.facts.ready):
+            self.claims.pop("SourceSilent", None)
+
+    def expiry_s(self, problem: Problem) -> float:
+        if problem.reason == "SourceSilent" and self._subject.kind == "Node" and not self._known:
+            return problem.due_s + _UNKNOWN_NODE_S
+        return problem.until_s
+
+    def _stranded(self, trouble: Trouble, lost_s: float) -> list[Problem]:
+        """Time stands still for a pod on a lost node: its findings neither fire nor resolve."""
+        self._has_stranded_pods = True
+        problems = trouble.problems + trouble.memory if trouble.frozen is None else trouble.frozen
+        then = _most_exact([each for each in problems if each.due_s <= lost_s < each.until_s])
+        return [problem for problem in then if problem.reason in self._case.firing]
+
+    def _current(self, trouble: Trouble, node: Facts | None) -> list[Problem]:
+        if trouble.ref.kind == "Node" and self._known:
+            node = self._known.facts
+        # After a node has come back, its pods and its poller get time to do the same.
+        settled_s = node.recovered_s + self._cluster.settings.startup_seconds if node else -inf
+        if trouble.node and self._now_s < settled_s:
+            self._has_stranded_pods = True
+            self._wake(settled_s)
+
+        current = []
+        for problem in trouble.problems + trouble.memory:
+            due_s, expiry_s = problem.due_s, self.expiry_s(problem)
+            slow = problem.reason in (*_VAGUE, "KubeletUnreachable", "SourceSilent")
+            if slow and problem.reason not in self._case.firing:
+                due_s = max(due_s, settled_s)
+            self._is_down |= problem.reason == "WorkloadDown"
+            self._wake(due_s if due_s > self._now_s else expiry_s)
+            if due_s <= self._now_s < expiry_s:
+                current.append(problem)
+        if trouble.ref.kind == "Pod" and trouble.presence == "present":
+            self._has_own_fault |= any(each.reason != "Unschedulable" for each in current)
+        return _most_exact(current)
+
+    def _awaits_listing(self, trouble: Trouble) -> bool:
+        """On a first listing, what decides where a problem belongs may still be on its way."""
+        if self._final or trouble.wait_until_s <= self._now_s:
+            return False
+        cluster, ref = self._cluster, trouble.ref
+        if ref.kind == "Pod":
+            needed = [
+                trouble.owner,
+                self._subject,
+                node_ref(trouble.node) if trouble.node else None,
+            ]
+        elif trouble.labels:
+            needed = [Ref(ref.namespace, "Pod", ""), node_ref("")]
+        else:
+            needed = [self._subject]
+        return any(
+            cluster.known(other) is None
+            and cluster.selection.watches(other.kind)
+            and not cluster.has_listed(other.kind, other.namespace)
+            for other in filter(None, needed)
+        )
+
+    def _excuse_fallout(self) -> None:
+        """A workload that is down only because of a node is that node's impact."""
+        case = self._case
+        if self._is_down and self._has_stranded_pods and not self._has_own_fault:
+            case.excused_until_s = inf
+        elif case.excused_until_s == inf:
+            case.excused_until_s = self._now_s + self._cluster.settings.startup_seconds
+        if case.excused_until_s > self._now_s:
+            self._wake(case.excused_until_s)
+            for reason in _FALLOUT:
+                if reason not in case.firing:
+                    self.claims.pop(reason, None)
+
+    def _forgive_old_jobs(self) -> None:
+        """A CronJob keeps its last failed Job for ever, however well it has run since."""
+        successes = self.claims.pop(SUCCEEDED, [])
+        succeeded_s = max((claim.problem.since_s for claim in successes), default=-inf)
+        failures = self.claims.pop("JobFailed", [])
+        if failures := [claim for claim in failures if claim.problem.since_s > succeeded_s]:
+            self.claims["JobFailed"] = failures
+
+    def _wake(self, at_s: float) -> None:
+        if at_s > self._now_s:
+            self.next_s = min(self.next_s, at_s)
+
+
+def _most_exact(problems: list[Problem]) -> list[Problem]:
+    if any(each.reason not in (*_VAGUE, "MemoryNearLimit") for each in problems):
+        return [each for each in problems if each.reason not in _VAGUE]
+    return problems

@@ -1,0 +1,169 @@
+"""Keeps the cluster's objects, and all that is derived from them, in step with the watch."""
+
+import msgspec
+
+from streams.times import MINUTE_S
+from tables.findings import changes, services, troubles, usage, verdicts
+from tables.findings.checks.pods import FINISHED
+from tables.findings.cluster import Cluster
+from tables.findings.manifests import Manifest
+from tables.findings.sightings import Sighting, examine, version_of
+from tables.findings.state import (
+    CENSUS,
+    LOGS,
+    OBJECTS,
+    PLACEMENTS,
+    Known,
+    Placed,
+    Ref,
+    keep,
+    node_ref,
+)
+from tables.findings.watcher import existed_before
+
+# An alarm that does nothing: while it is set, resent events cannot bring a deleted uid back.
+GRAVE = "grave"
+_GRAVE_S = 10 * MINUTE_S
+# How long the problems of an object that was there before us wait for its owners and its node.
+# Listings of a large cluster take half a minute; a recording starts with all kinds at once.
+_LISTING_WAIT_S = MINUTE_S
+_RECORDING_WAIT_S = 5
+
+
+def observe(
+    cluster: Cluster, ref: Ref, item: Sighting, manifest: Manifest, raw: msgspec.Raw, at_s: float
+) -> None:
+    stored = cluster.known(ref)
+    old = stored if stored and stored.uid == manifest.metadata.uid else None
+    # A listing is believed even so: a restored etcd takes versions back.
+    if item.listing is None and _is_stale(cluster, manifest, old):
+        return
+    new = examine(cluster, ref, manifest, raw, old, at_s)
+    new.subject = troubles.top_owner(cluster, ref, new, old)
+
+    if item.type == "DELETED":
+        if stored is None or old is not None:
+            remove(cluster, ref, old, last=new)
+    elif old:
+        diff = changes.updated(cluster, ref, old, new)
+        if diff or not _is_same(old, new):
+            _store(cluster, ref, old, new)
+    else:
+        if stored:
+            remove(cluster, ref, stored)
+        if stored or not existed_before(cluster, ref, item, manifest.metadata):
+            _store(cluster, ref, None, new)
+            changes.created(cluster, ref, new)
+        else:
+            wait_s = _RECORDING_WAIT_S if item.listing is None else _LISTING_WAIT_S
+            _store(cluster, ref, None, new, cluster.step.now_s + wait_s)
+
+
+def remove(cluster: Cluster, ref: Ref, old: Known | None, last: Known | None = None) -> None:
+    """`last` is the object as its DELETED event showed it."""
+    step = cluster.step
+    if shown := last or old:
+        changes.deleted(cluster, ref, shown)
+        if shown.uid:
+            step.set_alarm((GRAVE, shown.uid), step.now_s + _GRAVE_S)
+    if old is None:
+        return
+    if ref in cluster.touched:
+        # What it did in its last moments is told before it is resolved.
+        verdicts.judge(cluster, ref)
+    step.delete(OBJECTS, ref.by_kind)
+    step.delete(LOGS, ref)
+    troubles.withdraw(cluster, ref, old)
+    _index(cluster, ref, old, None)
+    verdicts.close(cluster, ref)
+
+
+def _is_stale(cluster: Cluster, manifest: Manifest, old: Known | None) -> bool:
+    if old is None:
+        return cluster.step.alarm_time_s((GRAVE, manifest.metadata.uid)) is not None
+    version = version_of(manifest.metadata)
+    return version is not None and old.version is not None and version < old.version
+
+
+def _is_same(old: Known, new: Known) -> bool:
+    """Bookkeeping, and a relist, are not worth a write."""
+    went_back = (new.version or 0) < (old.version or 0)
+    same = (old.facts, old.visible, old.subject) == (new.facts, new.visible, new.subject)
+    return same and not went_back
+
+
+def _store(
+    cluster: Cluster, ref: Ref, old: Known | None, new: Known, wait_until_s: float = 0
+) -> None:
+    cluster.step.put(OBJECTS, ref.by_kind, new)
+    if old and old.subject != new.subject:
+        troubles.move(cluster, troubles.key_of(ref, old), troubles.key_of(ref, new))
+    troubles.file(cluster, ref, new, wait_until_s)
+    _index(cluster, ref, old, new)
+    if ref.kind == "Pod":
+        return
+    if ref.kind in troubles.GO_BETWEENS and (old is None or old.subject != new.subject):
+        troubles.rehome_pods(cluster, ref, old, new.subject)
+    if old is None:
+        verdicts.reopen(cluster, ref)
+    if old is None or (old.opted_out, old.visible) != (new.opted_out, new.visible):
+        cluster.touch(ref)
+
+
+def _index(cluster: Cluster, ref: Ref, old: Known | None, new: Known | None) -> None:
+    if ref.kind == "Pod":
+        _count_pod(cluster, _family(old), _family(new))
+        _place_pod(cluster, ref, old, new)
+    elif ref.kind == "Service":
+        was, now = (known.facts.selector if known else {} for known in (old, new))
+        services.reselect(cluster, ref, was, now)
+    elif ref.kind == "Node" and _readiness(old) != _readiness(new):
+        cluster.touch(ref)
+        for placed in (cluster.step.get(PLACEMENTS, ref.name) or {}).values():
+            if pod := cluster.known(placed.ref):
+                cluster.touch(pod.subject)
+
+
+def _readiness(node: Known | None) -> tuple[bool | None, float | None]:
+    return (node.facts.ready, node.facts.lost_s) if node else (None, None)
+
+
+def _family(pod: Known | None) -> tuple[Ref, Ref] | None:
+    """The family among whose pods it counts, and its subject."""
+    if pod is None or pod.leaving or pod.facts.state == "Succeeded" or pod.owner is None:
+        return None
+    return pod.family, pod.subject
+
+
+def _count_pod(cluster: Cluster, old: tuple[Ref, Ref] | None, new: tuple[Ref, Ref] | None) -> None:
+    if old == new:
+        return
+    for membership, change in ((old, -1), (new, +1)):
+        if membership:
+            family, subject = membership
+            keep(cluster.step, CENSUS, family, (cluster.step.get(CENSUS, family) or 0) + change)
+            cluster.touch_case(subject)
+
+
+def _place(pod: Known | None) -> tuple[str, str, float | None] | None:
+    if pod is None or not pod.facts.node or pod.facts.state in FINISHED:
+        return None
+    return pod.facts.node, pod.facts.usage_uid, pod.facts.memory_limit_bytes
+
+
+def _place_pod(cluster: Cluster, ref: Ref, old: Known | None, new: Known | None) -> None:
+    was, now = _place(old), _place(new)
+    if was == now:
+        return
+    for place, stays in ((was, False), (now, True)):
+        if place is None:
+            continue
+        node, uid, limit_bytes = place
+        placements = cluster.step.get(PLACEMENTS, node) or {}
+        placements.pop(uid, None)
+        if stays:
+            placements[uid] = Placed(ref.namespace, ref.name, limit_bytes)
+        keep(cluster.step, PLACEMENTS, node, placements)
+        cluster.touch_case(node_ref(node))
+    if new and now and not was:
+        usage.catch_up(cluster, ref, new)

@@ -1,0 +1,95 @@
+"""Kubernetes Events: context for the object they are about, and a change when they first occur.
+
+A repeat only raises a count, and a deletion is only the Event's expiry: neither is a change.
+"""
+
+import msgspec
+
+from streams.findings import RecentEvent
+from streams.records import decode
+from streams.times import HOUR_S, Time, moment
+from tables.findings import changes
+from tables.findings.checks.exam import MAX_MESSAGE_CHARS
+from tables.findings.cluster import Cluster
+from tables.findings.manifests import Identifier, Int32, Manifest, Shape, seconds
+from tables.findings.sightings import Sighting, kind_of
+from tables.findings.state import EVENTS, Ref, keep
+from tables.findings.watcher import existed_before
+
+STALE_EVENTS = "events"
+# As long as the API server keeps them by default.
+_RETENTION_S = HOUR_S
+# For each object, however few are shown: these are also how a repeat is recognised.
+_MIN_KEPT = 50
+
+
+class _Involved(Shape):
+    kind: Identifier = ""
+    name: Identifier = ""
+    namespace: Identifier = ""
+    api_version: Identifier = ""
+
+
+class _Series(Shape):
+    count: Int32 = 1
+    last_observed_time: Time | None = None
+
+
+class _Event(Shape):
+    involved_object: _Involved = msgspec.field(default_factory=_Involved)
+    type: Identifier | None = None
+    reason: Identifier | None = None
+    message: str | None = None
+    count: Int32 | None = None
+    series: _Series | None = None
+    last_timestamp: Time | None = None
+    event_time: Time | None = None
+
+
+class _Item(Shape):
+    object: _Event
+
+
+def observe(
+    cluster: Cluster, ref: Ref, item: Sighting, manifest: Manifest, raw: msgspec.Raw, at_s: float
+) -> None:
+    step, event = cluster.step, decode(raw, _Item).object
+    involved, series = event.involved_object, event.series or _Series(event.count or 1)
+    about = Ref(involved.namespace, kind_of(involved.kind, involved.api_version), involved.name)
+    time = series.last_observed_time or event.last_timestamp or event.event_time
+    time_s = min(seconds(time or manifest.metadata.creation_timestamp or item.time), at_s)
+    if item.type == "DELETED" or time_s + _RETENTION_S <= step.now_s:
+        return
+
+    events = step.get(EVENTS, about) or {}
+    old = events.get(ref.name)
+    if old and old.count >= series.count:
+        return
+    events[ref.name] = recent = RecentEvent(
+        time=moment(time_s),
+        type=event.type,
+        reason=event.reason,
+        message=event.message and event.message[:MAX_MESSAGE_CHARS],
+        count=series.count,
+        resource=about.resource,
+    )
+    if len(events) > max(_MIN_KEPT, cluster.selection.context.max_recent_events):
+        del events[min(events, key=lambda name: (events[name].time, name))]
+    step.put(EVENTS, about, events)
+    if step.alarm_time_s((STALE_EVENTS, *about)) is None:
+        step.set_alarm((STALE_EVENTS, *about), time_s + _RETENTION_S)
+
+    # One that is too old to be kept may have been reported and forgotten.
+    is_new = old is None and item.type == "ADDED" and (ref.name in events or item.listing is None)
+    if is_new and not existed_before(cluster, ref, item, manifest.metadata):
+        changes.occurred(cluster, ref, manifest.metadata, about, recent)
+
+
+def expire(cluster: Cluster, about: Ref) -> None:
+    step = cluster.step
+    events = step.get(EVENTS, about) or {}
+    ends_s = {name: event.time.timestamp() + _RETENTION_S for name, event in events.items()}
+    recent = {name: event for name, event in events.items() if ends_s[name] > step.now_s}
+    keep(step, EVENTS, about, recent)
+    if recent:
+        step.set_alarm((STALE_EVENTS, *about), max(ends_s.values()))

@@ -1,0 +1,185 @@
+"""Turns the claims of one reason into a finding, and publishes it if it says something new."""
+
+from functools import cached_property
+from typing import get_args
+
+from msgspec.structs import replace
+
+from streams.findings import Context, Finding, Impact, Severity
+from streams.reasons import FINDING_REASONS
+from streams.times import moment
+from tables.findings import context, ledger, services, troubles
+from tables.findings.cluster import Cluster
+from tables.findings.hearing import Claim
+from tables.findings.state import CENSUS, FINDINGS, PLACEMENTS, Ref, Trouble
+
+# A finding shows the Events of this many of its pods, and the usage of fewer: each pod's node
+# republishes it once a window.
+_SAMPLED_PODS = 10
+_CHARTED_PODS = 3
+_RISING: tuple[Severity, ...] = get_args(Severity)
+_WORKLOAD_REASONS = ("RolloutFailed", "WorkloadDown")
+# Of the findings that could explain a workload's, the most telling first.
+_CAUSES = (
+    "OOMKilled",
+    "CrashLoopBackOff",
+    "ImagePullBackOff",
+    "ContainerConfigError",
+    "Unschedulable",
+    "Pending",
+    "NotReady",
+    "Evicted",
+    "PodFailed",
+)
+
+
+class Report:
+    def __init__(
+        self,
+        cluster: Cluster,
+        subject: Ref,
+        reason: str,
+        claims: dict[str, list[Claim]],
+        filed: list[Trouble],
+    ) -> None:
+        self._cluster = cluster
+        self._subject = subject
+        self._reason = reason
+        self._claims = sorted(claims[reason], key=lambda claim: claim.trouble.presence != "present")
+        self._first = self._claims[0]
+        self._troubles = list({claim.trouble.ref: claim.trouble for claim in self._claims}.values())
+        self._cause: Claim | None = None
+        pods = self._troubles
+        if reason in _WORKLOAD_REASONS:
+            causes = next((claims[cause] for cause in _CAUSES if cause in claims), [])
+            self._cause = causes[0] if causes else None
+            pods = [claim.trouble for claim in causes] or filed
+        self._pods = [pod for pod in pods if pod.ref.kind == "Pod" and pod.visible][:_SAMPLED_PODS]
+        self.charted_pods = self._pods[:_CHARTED_PODS]
+
+    def publish(self, expired_count: int, *, has_news: bool) -> bool:
+        """Returns whether the finding fires, which the filters may prevent."""
+        step, severity = self._cluster.step, self._severity()
+        if not self._cluster.selection.reports(self._first.trouble.ref.kind, severity):
+            return False
+        stored = step.get(FINDINGS, ledger.fingerprint_of(step, self._subject, self._reason))
+        old = stored if stored and stored.status == "firing" else None
+        impact = self._impact(old)
+        count = self._count(impact, expired_count, old)
+        cause = self._cause and self._cause.problem.reason
+        if not old or (old.severity, old.count, old.impact, old.cause) != (
+            severity,
+            count,
+            impact,
+            cause,
+        ):
+            ledger.publish(step, self._finding(stored, severity, count, impact))
+        elif has_news:
+            news = self._context(old)
+            if (news.metrics, news.logs) != (old.context.metrics, old.context.logs):
+                ledger.publish(step, replace(old, context=news))
+        return True
+
+    def _finding(
+        self, stored: Finding | None, severity: Severity, count: int, impact: Impact
+    ) -> Finding:
+        step, message = self._cluster.step, self._first.problem.message
+        old = stored if stored and stored.status == "firing" else None
+        began = moment(min(step.now_s, *(claim.problem.since_s for claim in self._claims)))
+        if stored:
+            began = max(began, stored.ends_at) if stored.ends_at else stored.starts_at
+        if cause := self._cause:
+            message += f" The cause is {cause.problem.reason}: {cause.problem.message}"
+        return Finding(
+            fingerprint=ledger.fingerprint_of(step, self._subject, self._reason),
+            status="firing",
+            reason=self._reason,
+            severity=severity,
+            title=f"{self._subject} {FINDING_REASONS[self._reason].title}",
+            message=message,
+            cause=cause.problem.reason if cause else None,
+            cluster=step.source,
+            resource=self._subject.resource,
+            count=count,
+            starts_at=began,
+            impact=impact,
+            context=self._context(old),
+        )
+
+    def _severity(self) -> Severity:
+        selection, reason = self._cluster.selection, self._reason
+        severity = (
+            selection.severity(self._subject.kind, reason)
+            or selection.severity(self._first.trouble.ref.kind, reason)
+            or FINDING_REASONS[reason].severity
+        )
+        return min(severity, self._first.problem.severity or severity, key=_RISING.index)
+
+    def _count(self, impact: Impact, expired_count: int, old: Finding | None) -> int:
+        """Occurrences for a problem that repeats, or else the objects that have it."""
+        if occurrences := sum(claim.problem.count for claim in self._claims):
+            return max(occurrences + expired_count, old.count if old else 0)
+        return impact.affected if self._first.trouble.ref.kind == "Pod" else len(self._troubles)
+
+    def _impact(self, old: Finding | None) -> Impact:
+        trouble, problem = self._first
+        if trouble.ref.kind == "Pod":
+            # Between a crashing pod and its replacement there is nothing new to say.
+            return old.impact if old and trouble.presence != "present" else self._pods_impact()
+        if self._reason in ("NodeNotReady", "NodePressure"):
+            return self._node_impact()
+        if problem.affected is None:
+            return Impact(affected=len(self._troubles), unit=trouble.ref.plural)
+        workload = self._cluster.known(self._subject)
+        total = workload.facts.replicas if workload else None
+        return Impact(affected=problem.affected, total=total, unit="pods", services=self._services)
+
+    def _pods_impact(self) -> Impact:
+        present = {c.trouble.ref for c in self._claims if c.trouble.presence == "present"}
+        affected = len(present or self._troubles)
+        families = {pod.family for pod in self._troubles if pod.family}
+        total = sum(self._cluster.step.get(CENSUS, family) or 0 for family in families)
+        return Impact(
+            affected=affected, total=max(total, affected), unit="pods", services=self._services
+        )
+
+    def _node_impact(self) -> Impact:
+        cluster, workloads, selecting = self._cluster, set(), set()
+        placements = cluster.step.get(PLACEMENTS, self._subject.name) or {}
+        for placed in placements.values():
+            if (pod := cluster.known(placed.ref)) and cluster.selection.covers(placed.namespace):
+                workloads.add(troubles.top_owner(cluster, placed.ref, pod, pod))
+                names = services.selecting(cluster.step, placed.namespace, pod.facts.labels)
+                selecting |= {f"{placed.namespace}/{name}" for name in names}
+        return Impact(
+            affected=len(placements),
+            total=len(placements),
+            unit="pods",
+            services=sorted(selecting),
+            workloads=[workload.resource for workload in sorted(workloads)],
+        )
+
+    @cached_property
+    def _services(self) -> list[str]:
+        step, namespace = self._cluster.step, self._subject.namespace
+        label_sets = {tuple(each.labels.items()) for each in self._troubles if each.labels}
+        found = (services.selecting(step, namespace, dict(labels)) for labels in label_sets)
+        return sorted({name for names in found for name in names})
+
+    def _context(self, old: Finding | None) -> Context:
+        cluster, subject = self._cluster, self._subject
+        members = self._pods or self._troubles[:_SAMPLED_PODS]
+        first = members[0]
+        related = context.relatives(first.ref, first.owner, subject, first.node, self._services)
+        refs = [member.ref for member in members]
+        related = [ref for ref in dict.fromkeys([first.ref, *related, *refs]) if ref != subject]
+        owners = [member.owner for member in members if member.owner]
+        found = context.assemble(cluster, related, dict.fromkeys([subject, *owners, *refs]))
+        found.metrics = context.metrics(cluster, (pod.ref for pod in self.charted_pods))
+        if self._reason in ("CrashLoopBackOff", "OOMKilled", "PodFailed", *_WORKLOAD_REASONS):
+            found.logs = context.logs(cluster, refs)
+        if old and cluster.selection.context.enabled:
+            # The evidence outlives the pod that gave it.
+            found.metrics = found.metrics or old.context.metrics
+            found.logs = found.logs or old.context.logs
+        return found

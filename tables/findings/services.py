@@ -1,0 +1,41 @@
+"""Which Services select a pod, at a cost that does not grow with the number of Services."""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from streams.records import encode
+from tables.findings.cluster import Cluster
+from tables.findings.state import CASES, SELECTOR_SHAPES, SELECTORS, Ref, counted, keep
+from tables.step import Step
+
+
+def selecting(step: Step, namespace: str, labels: dict[str, str]) -> list[str]:
+    names: list[str] = []
+    for shape in step.get(SELECTOR_SHAPES, namespace) or ():
+        if all(label in labels for label in shape):
+            names += step.get(SELECTORS, (namespace, _digest(shape, labels))) or ()
+    return sorted(names)
+
+
+def reselect(cluster: Cluster, service: Ref, old: dict[str, str], new: dict[str, str]) -> None:
+    if old == new:
+        return
+    _index(cluster.step, service, old, -1)
+    _index(cluster.step, service, new, +1)
+    for subject in cluster.step.keys(CASES, service.namespace):
+        cluster.touch(Ref(*subject))
+
+
+def _index(step: Step, service: Ref, selector: dict[str, str], change: int) -> None:
+    if not selector:
+        return
+    shape = tuple(sorted(selector))
+    key = (service.namespace, _digest(shape, selector))
+    others = [name for name in step.get(SELECTORS, key) or () if name != service.name]
+    keep(step, SELECTORS, key, [*others, service.name] if change > 0 else others)
+    shapes = step.get(SELECTOR_SHAPES, service.namespace) or {}
+    keep(step, SELECTOR_SHAPES, service.namespace, counted(shapes, shape, change))
+
+
+def _digest(shape: Iterable[str], labels: dict[str, str]) -> str:
+    return blake2b(encode([(name, labels[name]) for name in shape]), digest_size=12).hexdigest()

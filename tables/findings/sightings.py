@@ -1,0 +1,140 @@
+"""Reads a watch event into what is kept of its object. Nothing here changes the state, so an
+item that is refused leaves nothing half done."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from streams.errors import BadInput
+from streams.records import decode, encode
+from streams.selection import DEFAULT_KINDS, kind_name, opts_out
+from streams.times import Time
+from tables.findings.checks import CHECKS, others
+from tables.findings.checks.exam import Exam
+from tables.findings.cluster import Cluster
+from tables.findings.manifests import Identifier, Manifest, Metadata, Shape
+from tables.findings.state import Known, Ref
+
+# Kubernetes' own kinds nest about 15 deep, and a CustomResourceDefinition's schema about 40.
+MAX_DEPTH = 100
+# etcd holds 1.5 MiB of an object by default; JSON escapes can make 6 MB of that.
+MAX_ITEM_BYTES = 8 * 2**20
+
+_IDENTITY = ("apiVersion", "kind", "metadata")
+_BOOKKEEPING_ANNOTATIONS = (
+    "kubectl.kubernetes.io/last-applied-configuration",
+    "control-plane.alpha.kubernetes.io/leader",
+    "endpoints.kubernetes.io/last-change-trigger-time",
+)
+
+
+class Sighting(Shape):
+    """An item of a batch. Those about an object are read no further than their kind needs."""
+
+    type: str
+    time: Time
+    object: Manifest | None = None
+    listing: Identifier | None = None
+
+
+class _Whole(Shape):
+    object: dict[str, Any]
+
+
+def kind_of(kind: str, api_version: str) -> str:
+    return kind_name(kind, api_version.rpartition("/")[0])
+
+
+def ref_of(manifest: Manifest) -> Ref:
+    metadata = manifest.metadata
+    if not (manifest.kind and metadata.name):
+        raise BadInput("the object has no kind or no name")
+    return Ref(metadata.namespace, kind_of(manifest.kind, manifest.api_version), metadata.name)
+
+
+def version_of(metadata: Metadata) -> int | None:
+    version = metadata.resource_version
+    return int(version) if version.isdecimal() and len(version) < 19 else None
+
+
+def examine(
+    cluster: Cluster, ref: Ref, manifest: Manifest, raw: msgspec.Raw, old: Known | None, at_s: float
+) -> Known:
+    metadata = manifest.metadata
+    labels, annotations = metadata.labels or {}, metadata.annotations or {}
+    owner = _controller(ref, metadata)
+    check = CHECKS.get(ref.kind)
+    if check is None:
+        configured = ref.kind not in DEFAULT_KINDS and cluster.selection.watches(ref.kind)
+        check = others.check_custom if configured else others.check_nothing
+    exam = Exam(ref, manifest, owner, old.facts if old else None, at_s, cluster.settings)
+    facts, content = check(exam)
+    family = _family(ref, owner, labels)
+    return Known(
+        uid=metadata.uid,
+        version=version_of(metadata),
+        body=encode({"metadata": _editable(metadata), **(content or _content(ref, raw))}),
+        facts=facts,
+        visible=cluster.selection.admits(ref.kind, ref.namespace, labels, annotations),
+        opted_out=opts_out(annotations),
+        leaving=metadata.deletion_timestamp is not None,
+        owner=owner,
+        family=family,
+        subject=family,
+    )
+
+
+def _controller(ref: Ref, metadata: Metadata) -> Ref | None:
+    references = metadata.owner_references or ()
+    for reference in references:
+        if reference.controller or (reference.controller is None and len(references) == 1):
+            kind = kind_of(reference.kind, reference.api_version)
+            # A static pod is nobody's replica, though its node owns it.
+            return None if kind == "Node" else Ref(ref.namespace, kind, reference.name)
+    return None
+
+
+def _family(ref: Ref, owner: Ref | None, labels: dict[str, str]) -> Ref:
+    if owner is None or ref.kind not in ("Pod", "ReplicaSet", "Job"):
+        return ref
+    # A Deployment names each of its ReplicaSets after itself and the hash on their pods.
+    suffix = f"-{labels.get('pod-template-hash')}"
+    if owner.kind == "ReplicaSet" and owner.name.endswith(suffix):
+        return Ref(ref.namespace, "Deployment", owner.name.removesuffix(suffix))
+    return owner
+
+
+def _editable(metadata: Metadata) -> dict[str, Any]:
+    annotations = metadata.annotations and {
+        name: value
+        for name, value in metadata.annotations.items()
+        if name not in _BOOKKEEPING_ANNOTATIONS
+    }
+    members = {
+        "labels": metadata.labels,
+        "annotations": annotations,
+        "ownerReferences": metadata.owner_references,
+        "finalizers": metadata.finalizers,
+        "deletionTimestamp": metadata.deletion_timestamp,
+    }
+    return {name: value for name, value in members.items() if value}
+
+
+def _content(ref: Ref, raw: msgspec.Raw) -> dict[str, Any]:
+    whole = decode(raw, _Whole).object
+    content = {name: value for name, value in whole.items() if name not in _IDENTITY}
+    if ref.kind == "Node" and "status" in content:
+        # Most of a node's size, and changed by every pull.
+        content["status"].pop("images", None)
+    _check_depth(ref, content.values())
+    return content
+
+
+def _check_depth(ref: Ref, values: Iterable[Any]) -> None:
+    for _ in range(MAX_DEPTH):
+        nests = [value for value in values if isinstance(value, dict | list)]
+        if not nests:
+            return
+        values = [v for nest in nests for v in (nest.values() if isinstance(nest, dict) else nest)]
+    raise BadInput(f"{ref} is nested more than {MAX_DEPTH} deep")

@@ -1,0 +1,66 @@
+"""Since when a cluster has been watched, and whether it still is."""
+
+from tables.findings import troubles
+from tables.findings.cluster import Cluster
+from tables.findings.manifests import Metadata, seconds
+from tables.findings.sightings import Sighting
+from tables.findings.state import WATCHER, Problem, Ref, Trouble, Watcher
+
+SILENCE = "silence"
+# Creation times are whole seconds, by another clock.
+_CREATION_SLACK_S = 2
+
+
+def heard(cluster: Cluster, at_s: float, *, heartbeat: bool = False) -> None:
+    step = cluster.step
+    watcher = step.get(WATCHER)
+    if watcher and watcher.heard_s == step.now_s and not (heartbeat or watcher.silent):
+        return
+    watcher = watcher or Watcher(began_s=at_s, heard_s=at_s)
+    watcher.heard_s = step.now_s
+    watcher.sends_heartbeats |= heartbeat
+    if watcher.silent:
+        watcher.silent = False
+        _file(cluster, [])
+    step.put(WATCHER, (), watcher)
+    # The alarm is moved when it rings, which saves a write for each batch.
+    set_s = step.alarm_time_s(SILENCE)
+    if set_s is None or set_s > _next_check_s(cluster, watcher):
+        step.set_alarm(SILENCE, _next_check_s(cluster, watcher))
+
+
+def check_silence(cluster: Cluster) -> bool:
+    """Returns whether the cluster has been silent for so long that it is to be forgotten."""
+    step, settings = cluster.step, cluster.settings
+    watcher = step.get(WATCHER)
+    if watcher is None or watcher.heard_s + settings.forget_cluster_seconds <= step.now_s:
+        return True
+    if _next_check_s(cluster, watcher) <= step.now_s:
+        watcher.silent = True
+        step.put(WATCHER, (), watcher)
+        message = f"The watcher of cluster {step.source} is silent, so its findings may be stale."
+        _file(cluster, [Problem("SourceSilent", message, watcher.heard_s, step.now_s)])
+    step.set_alarm(SILENCE, _next_check_s(cluster, watcher))
+    return False
+
+
+def existed_before(cluster: Cluster, ref: Ref, item: Sighting, metadata: Metadata) -> bool:
+    """Whether an object that is new to us was there before its kind was watched."""
+    if cluster.has_listed(ref.kind, ref.namespace):
+        return False
+    if item.listing is not None:
+        return True
+    watcher, created = cluster.step.get(WATCHER), metadata.creation_timestamp
+    return bool(watcher and created and seconds(created) < watcher.began_s - _CREATION_SLACK_S)
+
+
+def _next_check_s(cluster: Cluster, watcher: Watcher) -> float:
+    settings = cluster.settings
+    if watcher.sends_heartbeats and not watcher.silent:
+        return watcher.heard_s + settings.watcher_silent_seconds
+    return watcher.heard_s + settings.forget_cluster_seconds
+
+
+def _file(cluster: Cluster, problems: list[Problem]) -> None:
+    subject = Ref("", "Cluster", cluster.step.source)
+    troubles.store(cluster, (*subject, "watcher"), Trouble(subject, problems))
