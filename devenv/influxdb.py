@@ -44,8 +44,9 @@ class Influxdb:
 
     def query(self, statement: str, **parameters: str) -> list[dict[str, Any]]:
         """Each row with its tags and, as `measurement`, its series' name. Times are in ms."""
-        form = urlencode({"db": DATABASE, "epoch": "ms", "q": statement} | parameters).encode()
-        with build_opener(ProxyHandler({})).open(f"{self.url}/query", form, timeout=60) as response:
+        url = f"{self.url}/query?{urlencode({'db': DATABASE, 'epoch': 'ms'} | parameters)}"
+        form = urlencode({"q": statement}).encode()
+        with build_opener(ProxyHandler({})).open(url, form, timeout=60) as response:
             (result,) = orjson.loads(response.read())["results"]
         if "error" in result:
             raise ValueError(f"{statement}: {result['error']}")

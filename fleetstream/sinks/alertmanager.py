@@ -7,7 +7,7 @@ restarts. So this sink mirrors the compacted topic's state, where the others rel
 import asyncio
 import time
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import NoReturn
 
@@ -16,13 +16,13 @@ from yarl import URL
 
 from fleetstream.sinks.alerts import Entry, Ledger
 from fleetstream.sinks.credentials import Credentials
-from fleetstream.sinks.endpoint import Away, Endpoint
-from fleetstream.sinks.group import POLL_MS, Share, place_of, work_in_group
+from fleetstream.sinks.endpoint import Away, Endpoint, Refused
+from fleetstream.sinks.group import POLL_MS, Share, letter_of, place_of, work_in_group
 from fleetstream.sinks.relay import send_isolating
 from fleetstream.sinks.settings import AlertmanagerSettings
 from streams.dead_letters import DeadLetter
 from streams.envelope import read_event
-from streams.errors import BadInput, BadSetting
+from streams.errors import BadSetting
 from streams.findings import Finding
 from streams.kafka.clients import message_of
 from streams.kafka.reading import read_up_to
@@ -103,8 +103,8 @@ class _Mirror:
             return None
         try:
             finding = decode(read_event(message).data, Finding)
-        except BadInput as error:
-            return DeadLetter.of_message(str(error), place, message)
+        except Exception as error:
+            return letter_of(record, message, error)
         self._ledger.note(finding, place, time.time(), is_news=is_news)
         return None
 
@@ -112,14 +112,16 @@ class _Mirror:
         posted_version, repost_at_s = 0, 0.0
         while True:
             await member.back_off()
-            if time.monotonic() >= repost_at_s:
+            if is_repost := time.monotonic() >= repost_at_s:
                 posted_version, repost_at_s = 0, time.monotonic() + self._repost_s
             version, read_to = self._ledger.version, dict(self._read_to)
+            entries = self._ledger.since(posted_version, time.time())
             try:
-                await self._post_all(member, self._ledger.since(posted_version, time.time()))
+                if entries or is_repost:
+                    await self._post_all(member, entries)
             except Away:
                 # It may come back with nothing.
-                posted_version = 0
+                repost_at_s = 0
                 continue
             posted_version = version
             for partition, offset in read_to.items():
@@ -127,6 +129,10 @@ class _Mirror:
             await asyncio.sleep(_GATHER_S)
 
     async def _post_all(self, member: Endpoint, entries: list[Entry]) -> None:
+        if not entries:
+            # So that a wrong address shows before the first finding depends on it.
+            with suppress(Refused):
+                await self._post(member, [])
         for start in range(0, len(entries), _BATCH_ALERTS):
             batch = entries[start : start + _BATCH_ALERTS]
             for entry, refusal in await send_isolating(batch, partial(self._post, member)):

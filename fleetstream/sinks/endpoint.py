@@ -26,7 +26,7 @@ FIRST_DELAY_S = 0.5
 MAX_DELAY_S = 30
 # A mistaken Retry-After must not silence a sink for days.
 MAX_RETRY_AFTER_S = HOUR_S
-_MAX_ANSWER_BYTES = 2**16
+_MAX_ANSWER_BYTES = 2**20
 _MAX_QUOTED_CHARS = 600
 # Only these blame what was sent. Any other failure, 401, 403 and 404 among them, is the target's
 # or the configuration's, and can be mended while the data waits.
@@ -163,7 +163,11 @@ def _quotable(content: bytes, secrets: Sequence[str]) -> str:
     text = content.decode(errors="replace")
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, "***")
-    printable = "".join(c if c.isprintable() else " " for c in text[:_MAX_QUOTED_CHARS])
+    if len(text) > _MAX_QUOTED_CHARS:
+        # InfluxDB quotes the whole point before it gives the cause.
+        half = _MAX_QUOTED_CHARS // 2
+        text = f"{text[:half]}...{text[-half:]}"
+    printable = "".join(c if c.isprintable() else " " for c in text)
     return " ".join(printable.split())
 
 

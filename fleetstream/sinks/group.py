@@ -10,12 +10,15 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord
 from aiokafka.errors import KafkaError
 from msgspec.structs import replace
 
+from fleetstream.sinks.endpoint import Refused
 from streams.dead_letters import DeadLetter, Place
+from streams.envelope import Message
+from streams.errors import BadInput
 from streams.kafka import clients
 from streams.kafka.admin import ensure_topics
 from streams.kafka.outbox import KafkaOutbox, kafka_outbox
 from streams.kafka.settings import KafkaSettings
-from streams.topics import Topic
+from streams.topics import DEAD_LETTERS, Topic
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +82,7 @@ async def work_in_group(
     kafka: KafkaSettings, sink: str, name: str, topics: Collection[Topic], work: Work
 ) -> NoReturn:
     """Runs `work` afresh on each share, and cancels it before the share passes to another."""
-    await ensure_topics(kafka, topics)
+    await ensure_topics(kafka, [*topics, DEAD_LETTERS])
     by_name = {kafka.name(topic): topic for topic in topics}
     group = group_id(kafka, sink, name)
     options = {"group_id": group, "max_poll_interval_ms": _NO_POLL_DEADLINE_MS}
@@ -99,6 +102,13 @@ def group_id(kafka: KafkaSettings, sink: str, name: str) -> str:
 
 def place_of(record: ConsumerRecord) -> Place:
     return Place(topic=record.topic, partition=record.partition, offset=record.offset)
+
+
+def letter_of(record: ConsumerRecord, message: Message, cause: Exception) -> DeadLetter:
+    """A fault of ours is a dead letter too: raised, it would recur at every restart."""
+    expected = isinstance(cause, BadInput | Refused)
+    reason = str(cause) if expected else f"cannot use the record: {type(cause).__name__}: {cause}"
+    return DeadLetter.of_message(reason, place_of(record), message)
 
 
 class _Membership(ConsumerRebalanceListener):  # type: ignore[misc]

@@ -7,10 +7,9 @@ from typing import NoReturn, Protocol, TypeVar
 from aiokafka import ConsumerRecord, TopicPartition
 
 from fleetstream.sinks.endpoint import Refused
-from fleetstream.sinks.group import POLL_MS, Share, place_of
+from fleetstream.sinks.group import POLL_MS, Share, letter_of
 from streams.dead_letters import DeadLetter
 from streams.envelope import Message
-from streams.errors import BadInput
 from streams.kafka.clients import message_of
 
 P = TypeVar("P")
@@ -73,11 +72,8 @@ async def _send(
             continue
         try:
             packed.append((record, target.pack(message_of(record, topic))))
-        except BadInput as error:
+        except Exception as error:
             refused.append((record, error))
     blamed = await send_isolating(packed, lambda some: target.send([p for _, p in some]))
     refused += [(record, refusal) for (record, _), refusal in blamed]
-    return [
-        DeadLetter.of_message(str(cause), place_of(record), message_of(record, topic))
-        for record, cause in refused
-    ]
+    return [letter_of(record, message_of(record, topic), cause) for record, cause in refused]

@@ -1,0 +1,99 @@
+import pytest
+
+from fleetstream.sinks.alerts import Ledger
+from fleetstream.sinks.settings import AlertmanagerSettings
+from streams.dead_letters import Place
+from tests.support.sinks import finding, resolved
+from tests.support.timeline import START_S, at
+
+
+@pytest.fixture
+def ledger():
+    return Ledger(AlertmanagerSettings())
+
+
+def note(ledger, second, record, **options):
+    ledger.note(record, Place(), START_S + second, **options)
+
+
+def posted(ledger, second, since=0):
+    now_s = START_S + second
+    alerts = [ledger.as_posted(entry, now_s) for entry in ledger.since(since, now_s)]
+    return sorted((a.labels["name"], a.labels["severity"], a.starts_at, a.ends_at) for a in alerts)
+
+
+def test_each_post_gives_a_firing_alert_four_more_minutes(ledger):
+    note(ledger, 10, finding("web"))
+
+    assert posted(ledger, 10) == [("web", "high", at(0), at(250))]
+    assert posted(ledger, 1000) == [("web", "high", at(0), at(1240))]
+
+
+def test_an_ending_is_repeated_until_the_alert_would_have_lapsed(ledger):
+    note(ledger, 10, finding("web"))
+    note(ledger, 100, resolved("web"))
+
+    assert posted(ledger, 339) == [("web", "high", at(0), at(60))]
+    assert posted(ledger, 340) == []
+    assert len(ledger) == 0
+
+
+def test_a_changed_severity_ends_the_twin_and_changing_back_revives_it(ledger):
+    note(ledger, 10, finding("web"))
+    note(ledger, 20, finding("web", severity="CRITICAL"))
+    assert posted(ledger, 20) == [
+        ("web", "critical", at(0), at(260)),
+        ("web", "high", at(0), at(20)),
+    ]
+
+    note(ledger, 30, finding("web"))
+    assert posted(ledger, 30) == [
+        ("web", "critical", at(0), at(30)),
+        ("web", "high", at(0), at(270)),
+    ]
+
+
+def test_only_what_changed_is_offered_between_reposts(ledger):
+    for name in ("cart", "db", "web"):
+        note(ledger, 10, finding(name))
+    version = ledger.version
+    note(ledger, 100, finding("cart", count=2))
+    note(ledger, 100, resolved("db"))
+
+    assert [name for name, *_ in posted(ledger, 100, version)] == ["cart", "db"]
+
+
+def test_times_ahead_of_the_wall_clock_are_brought_back_to_it(ledger):
+    note(ledger, 10, finding("web", starts_at=at(9000)))
+    note(ledger, 10, resolved("db", starts_at=at(9000), ends_at=at(9060)))
+
+    assert posted(ledger, 20) == [("db", "high", at(10), at(10)), ("web", "high", at(10), at(260))]
+
+
+def test_an_end_before_the_start_is_made_valid(ledger):
+    note(ledger, 100, resolved("web", starts_at=at(70)))
+
+    assert posted(ledger, 100) == [("web", "high", at(60), at(60))]
+
+
+def test_history_leaves_only_what_still_fires(ledger):
+    for record in (finding("db"), resolved("db"), finding("web"), finding("web", severity="INFO")):
+        note(ledger, 100, record, is_news=False)
+
+    assert posted(ledger, 100) == [("web", "info", at(0), at(340))]
+
+
+def test_a_tombstone_ends_only_a_finding_that_was_left_firing(ledger):
+    note(ledger, 10, finding("web"))
+    for name in ("web", "unknown"):
+        ledger.forget(name, Place(), START_S + 20)
+
+    assert posted(ledger, 20) == [("web", "high", at(0), at(20))]
+
+
+def test_churn_levels_off_though_nothing_is_ever_posted(ledger):
+    for second in range(1000):
+        note(ledger, second, finding(f"job-{second}"))
+        note(ledger, second, resolved(f"job-{second}"))
+
+    assert len(ledger) == 240
