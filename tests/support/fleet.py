@@ -1,5 +1,7 @@
 """Builds what hubs send, and a timeline that sends it."""
 
+from collections import Counter
+
 from streams import hub
 from streams.topics import CLUSTERS, COMPLIANCE, FINDINGS, HUB_EVENTS
 from tables.fleet.rules import Fleet
@@ -10,11 +12,25 @@ HUB = "hub1"
 STATE_LISTS = ("compliant", "nonCompliant", "pending", "unknown")
 
 
+class CountingFleet(Fleet):
+    """Keeps what the steps count, which the runner hands on to Prometheus."""
+
+    def __init__(self, settings):
+        super().__init__(settings)
+        self.counts = Counter()
+
+    def apply(self, step, event):
+        super().apply(step, event)
+        self.counts.update(step.counts)
+
+
 class FleetTimeline(Timeline):
     """Messages come from `HUB` unless `source` names another hub."""
 
     def __init__(self, **settings):
-        super().__init__(Fleet(FleetSettings(**settings)))
+        rules = CountingFleet(FleetSettings(**settings))
+        super().__init__(rules)
+        self.counts = rules.counts
 
     def post(self, second, event_type, data, *, source=HUB, **options):
         return self.send_hub(second, source, event_type, data, **options)
@@ -60,6 +76,11 @@ class FleetTimeline(Timeline):
     @property
     def state(self):
         return self.table(HUB_EVENTS)
+
+    def stored(self):
+        """Every path in the table with its value, but for the machine's clocks."""
+        paths = list(self.state.keys("", "\U0010ffff"))
+        return {path: self.state.get(path) for path in paths if not path.startswith("clock\0")}
 
     def matrix(self):
         """Each policy's clusters and their states, as a reader of the topic holds them."""
