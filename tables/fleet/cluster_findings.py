@@ -30,7 +30,7 @@ def watch_import(step: Step, settings: FleetSettings, name: str, life: Life) -> 
         _fire_stuck(step, name, life, since_s)
     elif step.alarm_time_s((IMPORT_DUE, name)) is None:
         # Old news: the events that followed it may be next in line.
-        step.set_alarm((IMPORT_DUE, name), step.now_s + hubs.CATCH_UP_S)
+        step.set_alarm((IMPORT_DUE, name), step.now_s + hubs.catch_up_s(settings))
 
 
 def check_import(step: Step, settings: FleetSettings, name: str, life: Life) -> None:
@@ -41,6 +41,8 @@ def check_import(step: Step, settings: FleetSettings, name: str, life: Life) -> 
     due_s = max(since_s + settings.import_stuck_seconds, hubs.caught_up_s(step))
     if due_s > step.now_s:
         step.set_alarm((IMPORT_DUE, name), due_s)
+    elif not hubs.is_in_touch(step, settings):
+        step.set_alarm((IMPORT_DUE, name), step.now_s + hubs.catch_up_s(settings))
     else:
         _fire_stuck(step, name, life, since_s)
 

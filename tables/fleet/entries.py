@@ -8,16 +8,20 @@ import msgspec
 from streams.envelope import Event
 from streams.errors import BadInput
 from streams.hub import Bundle, ObjectId
-from streams.records import decode
+from streams.records import decode, encode
 from tables.step import Step
 
 T = TypeVar("T")
 
 # A hub holds a few thousand clusters, and a resync sends a few events for each of its pairs.
 MAX_ENTRIES = 200_000
+# Counting commas bounds what decoding can allocate. The largest snapshots have two million.
+MAX_COMMAS = 5_000_000
+# A message's further bad entries share one dead letter.
+MAX_REFUSALS = 1000
 # etcd holds no object over 1.5 MiB, and a policy's status on 50,000 clusters fits too.
 MAX_ENTRY_BYTES = 2 * 2**20
-# The start of a message says what is wrong; the rest can be a list of thousands of objects.
+# The start of an event's text says what is wrong; the rest can list thousands of objects.
 MAX_MESSAGE_CHARS = 1000
 
 
@@ -43,6 +47,7 @@ def read_batch(
     step: Step, data: bytes, shape: type[T], check: Callable[[T], None] | None = None
 ) -> Batch[T]:
     """`data` is an array or one object. `check` refuses an entry by raising `BadInput`."""
+    _check_size(data)
     if _is_object(data):
         return _read_each(step, [decode(data, msgspec.Raw)], shape, check)
     return _read_each(step, _limited(decode(data, list[msgspec.Raw])), shape, check)
@@ -57,6 +62,7 @@ def read_objects(
         listed = list(map(identify, snapshot.entries)) if snapshot.whole else None
         return snapshot.entries, Gone([], listed)
 
+    _check_size(data)
     members = decode(data, dict[str, msgspec.Raw]).keys()
     if members and members.isdisjoint(Bundle.__struct_fields__):
         return read_batch(step, data, shape).entries, Gone([], None)
@@ -74,7 +80,7 @@ def read_objects(
 def _read_each(
     step: Step, raws: list[msgspec.Raw], shape: type[T], check: Callable[[T], None] | None = None
 ) -> Batch[T]:
-    entries = []
+    entries, faults = [], []
     for index, raw in enumerate(raws):
         try:
             if len(raw) > MAX_ENTRY_BYTES:
@@ -84,12 +90,22 @@ def _read_each(
                 check(entry)
             entries.append(entry)
         except BadInput as error:
-            step.refuse(f"entry {index}: {error}", raw)
-    return Batch(entries, whole=len(entries) == len(raws))
+            faults.append((f"entry {index}: {error}", raw))
+    for reason, raw in faults[:MAX_REFUSALS]:
+        step.refuse(reason, raw)
+    if rest := faults[MAX_REFUSALS:]:
+        reason = f"{len(rest)} more entries, starting with {rest[0][0]}"
+        step.refuse(reason, encode([raw for _, raw in rest]))
+    return Batch(entries, whole=not faults)
 
 
 def _is_object(data: bytes) -> bool:
     return data.lstrip().startswith(b"{")
+
+
+def _check_size(data: bytes) -> None:
+    if len(data) > MAX_COMMAS and data.count(b",") > MAX_COMMAS:
+        raise BadInput(f"it holds more than {MAX_COMMAS} values")
 
 
 def _limited(raws: list[msgspec.Raw]) -> list[msgspec.Raw]:

@@ -12,10 +12,8 @@ from tables.fleet.settings import FleetSettings
 from tables.shelf import Shelf
 from tables.step import Step
 
-# Two heartbeats were missed, so the hub's agent or the way from it was down.
-GAP_S = 2.5 * MINUTE_S
 # An agent that is back sends what it has missed within seconds of its first heartbeat.
-CATCH_UP_S = MINUTE_S
+MAX_CATCH_UP_S = MINUTE_S
 
 SILENT = "hub-silent"
 EXPIRED = "hub-expired"
@@ -38,12 +36,14 @@ def hear(step: Step, settings: FleetSettings) -> Hub | None:
     now, before = moment(step.now_s), step.get(LIVENESS)
     if before is None:
         hub = Hub(hub=step.source, status="active", last_seen=now)
-        step.put(LIVENESS, (), Liveness(hub, step.now_s + CATCH_UP_S))
+        step.put(LIVENESS, (), Liveness(hub, step.now_s + catch_up_s(settings)))
         return None
-    was_away = not is_active(step) or (now - before.hub.last_seen).total_seconds() > GAP_S
+    was_away = not is_in_touch(step, settings)
     hub = replace(before.hub, status="active", last_seen=now)
     step.put(
-        LIVENESS, (), Liveness(hub, step.now_s + CATCH_UP_S if was_away else before.caught_up_s)
+        LIVENESS,
+        (),
+        Liveness(hub, step.now_s + catch_up_s(settings) if was_away else before.caught_up_s),
     )
     return before.hub
 
@@ -83,6 +83,16 @@ def deactivate(step: Step, settings: FleetSettings, clusters: list[str]) -> None
 
 def is_active(step: Step) -> bool:
     return _liveness(step).hub.status == "active"
+
+
+def is_in_touch(step: Step, settings: FleetSettings) -> bool:
+    """Half of the default time-out is two missed heartbeats, which is no accident."""
+    quiet_s = step.now_s - _liveness(step).hub.last_seen.timestamp()
+    return quiet_s <= settings.hub_silent_seconds / 2
+
+
+def catch_up_s(settings: FleetSettings) -> float:
+    return min(MAX_CATCH_UP_S, settings.hub_silent_seconds / 2)
 
 
 def caught_up_s(step: Step) -> float:

@@ -106,6 +106,13 @@ def test_a_silent_hubs_import_is_judged_only_after_it_returns():
     assert fleet.life_of("ImportStuck") == [("firing", stamp(3060))]
 
 
+def test_an_import_is_not_judged_while_its_hub_is_falling_silent():
+    fleet = importing()
+    fleet.beat_until(660)
+    fleet.wait_until(3000)
+    assert [each["reason"] for each in fleet.outputs.on(FINDINGS)] == ["HubSilent"]
+
+
 def test_an_import_that_is_given_up_without_a_word_is_forgotten():
     fleet = importing(hub_retention_seconds=DAY_S / 24)
     fleet.beat_until(4000)

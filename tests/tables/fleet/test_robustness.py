@@ -102,15 +102,23 @@ def test_a_mutated_message_gives_a_result_or_a_dead_letter(seed):
         (b"null", "Expected `array`, got `null`"),
         (b"[" * 100_000, "nested too deeply"),
         (b"[" + b"0," * entries.MAX_ENTRIES + b"0]", "it has 200001 entries; the limit is 200000"),
+        (b"[" + b"0," * (entries.MAX_COMMAS + 1) + b"0]", "more than 5000000 values"),
         (b'["' + b"x" * entries.MAX_ENTRY_BYTES + b'"]', "the limit is 2097152"),
     ],
-    ids=["null", "nesting", "count", "size"],
+    ids=["null", "nesting", "count", "values", "size"],
 )
 def test_a_base_that_is_missing_or_past_a_limit_deletes_nothing(data, reason):
     fleet = FleetTimeline()
     fleet.base(0, "0.1", status(ok="a"))
     (refusal,) = fleet.post(10, hub.COMPLIANCE_BASE, data, extversion="1.2").refusals
     assert reason in refusal
+    assert fleet.matrix() == {"p1": {"a": "compliant"}}
+
+
+def test_a_flood_of_bad_entries_shares_a_dead_letter_and_costs_no_good_one():
+    fleet = FleetTimeline()
+    *letters, last = fleet.delta(0, *range(1003), status(ok="a")).on(DEAD_LETTERS)
+    assert (len(letters), last["original"]) == (1000, "[1000,1001,1002]")
     assert fleet.matrix() == {"p1": {"a": "compliant"}}
 
 
