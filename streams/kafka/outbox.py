@@ -22,10 +22,14 @@ log = logging.getLogger(__name__)
 MAX_WAITING_BYTES = 8 * 2**20
 # What a message weighs beyond its value, so that tiny ones are bounded too.
 _OVERHEAD_BYTES = 1024
-_DELIVERY_TIMEOUT_S = 30
+# One producer retries without repeats; its successor may repeat what it wrote. So it is replaced
+# only after longer than a broker's restart takes, in case the brokers have moved.
+DELIVERY_TIMEOUT_S = 180
+SLOW_DELIVERY_S = 10
 _RETRY_S = 1
 # On SIGTERM, Kubernetes allows 30 s.
 _DRAIN_TIMEOUT_S = 15
+_NO_ANSWER = "Kafka does not answer"
 
 
 class KafkaOutbox:
@@ -37,6 +41,7 @@ class KafkaOutbox:
         # Held while waiting for room, so that messages are accepted first come, first served.
         self._turn = asyncio.Lock()
         self._known_topics: set[Topic] = set()
+        self._reported: set[str] = set()
 
     async def send(self, message: Message) -> None:
         async with self._turn, self._changed:
@@ -53,26 +58,47 @@ class KafkaOutbox:
         while True:
             try:
                 async with clients.producer(self._kafka) as producer:
-                    while True:
-                        await self._deliver(producer)
+                    await self._deliver_until_failure(producer)
             except (MessageSizeTooLargeError, TopicAuthorizationFailedError) as error:
                 raise Unavailable(f"Kafka refuses our records: {error}") from error
             except (KafkaError, TimeoutError, Unavailable) as error:
-                reason = str(error) or "Kafka does not answer"
-                log.warning("%s; holding %d records and retrying", reason, len(self._waiting))
+                self._report(str(error) or _NO_ANSWER)
                 await asyncio.sleep(_RETRY_S)
+
+    async def _deliver_until_failure(self, producer: AIOKafkaProducer) -> NoReturn:
+        try:
+            while True:
+                await self._deliver(producer)
+        except Exception:
+            await _abandon(producer)
+            raise
 
     async def _deliver(self, producer: AIOKafkaProducer) -> None:
         async with self._changed:
             messages = list(await self._changed.wait_for(lambda: self._waiting))
-        async with asyncio.timeout(_DELIVERY_TIMEOUT_S):
-            if new_topics := {message.topic for message in messages} - self._known_topics:
-                self._known_topics.update(await ensure_topics(self._kafka, new_topics))
-            await writing.write(producer, await writing.route(producer, self._kafka, messages))
+        warning = asyncio.get_running_loop().call_later(SLOW_DELIVERY_S, self._report, _NO_ANSWER)
+        try:
+            async with asyncio.timeout(DELIVERY_TIMEOUT_S):
+                await self._write(producer, messages)
+        finally:
+            warning.cancel()
+        if self._reported:
+            self._reported.clear()
+            log.info("Kafka takes our records again")
         async with self._changed:
             del self._waiting[: len(messages)]
             self._waiting_bytes -= sum(map(_weight, messages))
             self._changed.notify_all()
+
+    async def _write(self, producer: AIOKafkaProducer, messages: list[Message]) -> None:
+        if new_topics := {message.topic for message in messages} - self._known_topics:
+            self._known_topics.update(await ensure_topics(self._kafka, new_topics))
+        await writing.write(producer, await writing.route(producer, self._kafka, messages))
+
+    def _report(self, problem: str) -> None:
+        if problem not in self._reported:
+            self._reported.add(problem)
+            log.warning("%s; holding the records and retrying", problem)
 
 
 @asynccontextmanager
@@ -97,6 +123,14 @@ async def _drain_before_exit(outbox: KafkaOutbox) -> None:
         await asyncio.wait_for(outbox.drain(), _DRAIN_TIMEOUT_S)
     except TimeoutError:
         log.error("Stopping with records that Kafka did not take")
+
+
+async def _abandon(producer: AIOKafkaProducer) -> None:
+    """aiokafka has no public way to stop without flushing. Left to flush, a producer would go on
+    retrying in the background, and could write its old records after its successor's new ones."""
+    await producer._sender.close()
+    await producer.client.close()
+    producer._closed = True
 
 
 def _weight(message: Message) -> int:
