@@ -98,9 +98,10 @@ def _keep_for_policy(
     kind = bursts.CHURN if is_root else bursts.STORM
     limit = bursts.limit_of(settings, kind)
     since_s = step.now_s - settings.event_retention_seconds
+    pairs = trails.Trails(step, policy_id)
     fresh, reworded, over = [], set(), {}
     for entry in entries:
-        trail = trails.get(step, policy_id, entry.cluster)
+        trail = pairs[entry.cluster]
         marks = trail.propagations if is_root else trail.events
         if _note_violation(trail, entry):
             reworded.add(entry.cluster)
@@ -108,8 +109,7 @@ def _keep_for_policy(
             fresh.append(entry)
             if (until_s := limit.exceeded_until_s(marks.values())) > step.now_s:
                 over[entry.cluster] = until_s
-        trails.put(step, policy_id, entry.cluster, trail)
-    trails.schedule_expiry(step, settings, policy_id)
+    pairs.save(settings)
 
     over.pop(trails.NONE, None)
     if over and policy_id != trails.NONE:

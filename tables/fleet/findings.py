@@ -14,7 +14,7 @@ from streams.findings import (
     Severity,
     fingerprint,
 )
-from streams.times import moment
+from streams.times import MINUTE_S, moment
 from tables.shelf import Shelf
 from tables.step import Step
 
@@ -128,7 +128,7 @@ def name_some(names: list[str]) -> str:
 
 
 def in_words(duration_s: float) -> str:
-    minutes, seconds = divmod(duration_s, 60)
+    minutes, seconds = divmod(duration_s, MINUTE_S)
     number, unit = (duration_s, "second") if seconds else (minutes, "minute")
     return f"{number:g} {unit}{'' if number == 1 else 's'}"
 

@@ -25,7 +25,7 @@ TRANSITIONS = len(STATES)
 
 class PairDay(msgspec.Struct, array_like=True, gc=False):
     opening: int | None
-    worst: int
+    worst: int | None
     transitions: int = 0
 
 
@@ -65,14 +65,10 @@ def record(step: Step, policy_id: str, changes: list[Change]) -> None:
     worsened: list[Change] = []
     moved = []
     for cluster, old, new in changes:
-        pair = pairs.get(cluster)
-        worst = pair.worst if pair else old
-        if new is not None and (worst is None or new > worst):
-            worsened.append((cluster, worst, new))
-            worst = new
-        if pair is None:
-            pair = pairs[cluster] = PairDay(old, 0)
-        pair.worst = worst or 0
+        pair = pairs.get(cluster) or pairs.setdefault(cluster, PairDay(opening=old, worst=old))
+        if new is not None and (pair.worst is None or new > pair.worst):
+            worsened.append((cluster, pair.worst, new))
+            pair.worst = new
         # Joining or leaving a policy is no transition.
         if old is not None and new is not None:
             pair.transitions += 1

@@ -10,7 +10,7 @@ import msgspec
 
 from tables.fleet.matrix import MATRICES, Matrix
 from tables.fleet.settings import FleetSettings
-from tables.shelf import Key, Shelf, encode_value
+from tables.shelf import Shelf, encode_value
 from tables.step import Step
 
 # Part of the stored format.
@@ -44,21 +44,35 @@ def shard_of(cluster: str) -> str:
     return SHARDS[crc32(cluster.encode()) % len(SHARDS)]
 
 
-def get(step: Step, policy_id: str, cluster: str) -> Trail:
-    stored = (step.get(TRAILS, (shard_of(cluster), policy_id)) or {}).get(cluster)
-    return Trail() if stored is None else decode(stored)
+class Trails:
+    """One policy's trails, each decoded when it is asked for. Changes last once they are saved."""
 
+    def __init__(self, step: Step, policy_id: str) -> None:
+        self._step = step
+        self._policy_id = policy_id
+        self._shards: dict[str, dict[str, msgspec.Raw]] = {}
+        self._opened: dict[str, tuple[dict[str, msgspec.Raw], Trail]] = {}
+        self._has_new_shard = False
 
-def put(step: Step, policy_id: str, cluster: str, trail: Trail) -> None:
-    key = (shard_of(cluster), policy_id)
-    shard = step.get(TRAILS, key) or {}
-    shard[cluster] = msgspec.Raw(encode_value(trail))
-    step.put(TRAILS, key, shard)
+    def __getitem__(self, cluster: str) -> Trail:
+        if cluster in self._opened:
+            return self._opened[cluster][1]
+        name = shard_of(cluster)
+        shard = self._shards.get(name)
+        if shard is None:
+            shard = self._shards[name] = self._step.get(TRAILS, (name, self._policy_id)) or {}
+            self._has_new_shard |= not shard
+        trail = decode(shard[cluster]) if cluster in shard else Trail()
+        self._opened[cluster] = (shard, trail)
+        return trail
 
-
-def schedule_expiry(step: Step, settings: FleetSettings, policy_id: str) -> None:
-    if step.alarm_time_s((EXPIRED, policy_id)) is None:
-        step.set_alarm((EXPIRED, policy_id), step.now_s + settings.event_retention_seconds)
+    def save(self, settings: FleetSettings) -> None:
+        for cluster, (shard, trail) in self._opened.items():
+            shard[cluster] = msgspec.Raw(encode_value(trail))
+        for name, shard in self._shards.items():
+            self._step.put(TRAILS, (name, self._policy_id), shard)
+        if self._has_new_shard:
+            _schedule_expiry(self._step, settings, self._policy_id)
 
 
 def expire(step: Step, settings: FleetSettings, policy_id: str) -> None:
@@ -66,7 +80,7 @@ def expire(step: Step, settings: FleetSettings, policy_id: str) -> None:
     since_s = step.now_s - settings.event_retention_seconds
     violating = set((step.get(MATRICES, policy_id) or Matrix()).non_compliant)
     for shard in SHARDS:
-        key: Key = (shard, policy_id)
+        key = (shard, policy_id)
         kept = {}
         for cluster, stored in (step.get(TRAILS, key) or {}).items():
             trail = decode(stored)
@@ -76,9 +90,14 @@ def expire(step: Step, settings: FleetSettings, policy_id: str) -> None:
                 kept[cluster] = msgspec.Raw(encode_value(trail))
         if kept:
             step.put(TRAILS, key, kept)
-            schedule_expiry(step, settings, policy_id)
+            _schedule_expiry(step, settings, policy_id)
         else:
             step.delete(TRAILS, key)
+
+
+def _schedule_expiry(step: Step, settings: FleetSettings, policy_id: str) -> None:
+    if step.alarm_time_s((EXPIRED, policy_id)) is None:
+        step.set_alarm((EXPIRED, policy_id), step.now_s + settings.event_retention_seconds)
 
 
 def _since(marks: Marks, since_s: float) -> Marks:

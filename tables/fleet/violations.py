@@ -2,9 +2,10 @@
 
 from streams.findings import RecentEvent, Resource
 from streams.times import moment
-from tables.fleet import findings, trails
+from tables.fleet import findings
 from tables.fleet.matrix import MATRICES, Matrix
 from tables.fleet.specs import SEVERITIES, SPECS, resource_of
+from tables.fleet.trails import Trails, Violation
 from tables.shelf import Shelf
 from tables.step import Step
 
@@ -23,9 +24,10 @@ def review(step: Step, policy_id: str) -> None:
         kind = kind._replace(severity=SEVERITIES[spec.severity])
     quoted = clusters[: findings.MAX_EVENTS]
     step.put(_QUOTED, policy_id, quoted)
-    events = [event for name in quoted if (event := _latest(step, policy_id, name))]
+    pairs = Trails(step, policy_id)
+    events = [_quote(name, latest) for name in quoted if (latest := pairs[name].violation)]
     resource = resource_of(step, policy_id)
-    message = f"Non-compliant on {len(clusters)} of {len(matrix)}: {findings.name_some(clusters)}."
+    message = f"Non-compliant on {findings.name_some(clusters)}."
     if events:
         message += f" {events[0].resource.name} reports: {events[0].message}"
     findings.fire(
@@ -47,10 +49,7 @@ def review_messages(step: Step, policy_id: str, clusters: set[str]) -> None:
         review(step, policy_id)
 
 
-def _latest(step: Step, policy_id: str, cluster: str) -> RecentEvent | None:
-    violation = trails.get(step, policy_id, cluster).violation
-    if violation is None:
-        return None
+def _quote(cluster: str, violation: Violation) -> RecentEvent:
     return RecentEvent(
         time=moment(violation.time_s),
         type="Warning",
