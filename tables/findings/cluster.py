@@ -1,11 +1,15 @@
 """One cluster during one step: its state, the configuration, and what must be judged again."""
 
 from streams.selection import Selection
+from streams.times import MINUTE_S
 from tables.findings.settings import FindingSettings
 from tables.findings.state import CASES, LISTED, OBJECTS, Facts, Known, Ref, node_ref
 from tables.step import Step
 
 JUDGE = "judge"
+# An alarm that does nothing, but remembers a deletion for longer than any resend or aftermath.
+_GRAVE = "grave"
+_GRAVE_S = 10 * MINUTE_S
 
 
 class Cluster:
@@ -13,6 +17,7 @@ class Cluster:
         self.step = step
         self.settings = settings
         self.selection = selection
+        self.is_heard = False
         self.touched: dict[Ref, None] = {}
         self.listed: dict[str, list[Ref]] = {}
         """The objects that this step's items brought for each listing."""
@@ -21,8 +26,20 @@ class Cluster:
         return self.step.get(OBJECTS, ref.by_kind)
 
     def node(self, name: str) -> Facts | None:
-        known = self.known(node_ref(name)) if name else None
-        return known.facts if known else None
+        """A node that was just deleted counts as just recovered: its pods get time to go."""
+        if not name:
+            return None
+        if known := self.known(node_ref(name)):
+            return known.facts
+        deleted_s = self.buried_s(*node_ref(name))
+        return None if deleted_s is None else Facts(recovered_s=deleted_s)
+
+    def bury(self, *identity: str) -> None:
+        self.step.set_alarm((_GRAVE, *identity), self.step.now_s + _GRAVE_S)
+
+    def buried_s(self, *identity: str) -> float | None:
+        until_s = self.step.alarm_time_s((_GRAVE, *identity))
+        return None if until_s is None else until_s - _GRAVE_S
 
     def has_lost(self, node_name: str) -> bool:
         node = self.node(node_name)

@@ -2,22 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-import msgspec
-
 from streams.findings import Context, PodUsage, UsageWindow
 from streams.objects import Logs
 from streams.records import decode
 from streams.times import moment
 from tables.findings.cluster import Cluster
-from tables.findings.manifests import PodSpec, Shape
+from tables.findings.manifests import PodSpec
 from tables.findings.state import EVENTS, LOGS, WINDOWS, Ref, node_ref
 
 MAX_LOG_LINES = 100
 MAX_LOG_LINE_CHARS = 2000
-
-
-class _Body(Shape):
-    spec: PodSpec = msgspec.field(default_factory=PodSpec)
 
 
 def relatives(ref: Ref, owner: Ref | None, top: Ref, node: str, services: list[str]) -> list[Ref]:
@@ -83,7 +77,7 @@ def _pod_usage(cluster: Cluster, ref: Ref) -> PodUsage | None:
     ]
     if not windows:
         return None
-    spec = decode(pod.body, _Body).spec
+    spec = decode(pod.body["spec"], PodSpec)
     return PodUsage(
         pod=ref.name,
         cpu_peak_percent=_peak(window.cpu_max_percent for window in windows),

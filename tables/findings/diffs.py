@@ -1,6 +1,5 @@
 """The paths at which two versions of an object differ."""
 
-from itertools import islice
 from typing import Any
 
 import msgspec
@@ -25,61 +24,62 @@ _BOOKKEEPING = frozenset(
 )
 # A list whose entries one of these tells apart is compared by it, so that order is no change.
 _LIST_KEYS = ("name", "type")
+# Missing is the same as empty for these, so that the first of their members has its own path.
+_ALWAYS_THERE = frozenset(("status", "metadata.labels", "metadata.annotations"))
 _decode = msgspec.json.Decoder().decode
 
 
-def differences(old: bytes, new: bytes) -> list[Difference]:
-    """Between two JSON objects, in the order of their members."""
-    if old == new:
-        return []
+def differences(old: dict[str, bytes], new: dict[str, bytes]) -> list[Difference]:
+    """Between two objects whose members are each JSON, in the order of those members."""
     found: list[Difference] = []
-    _compare(found, "", _decode(old), _decode(new))
-    if max(len(old), len(new)) <= MAX_VALUE_BYTES:
-        return found[:MAX_DIFFERENCES]
-    return [
-        Difference(each.path, _bounded(each.old), _bounded(each.new))
-        for each in islice(found, MAX_DIFFERENCES)
-    ]
+    size = 0
+    for name in old | new:
+        before, after = old.get(name, b""), new.get(name, b"")
+        if before != after and name not in _BOOKKEEPING:
+            size += len(before) + len(after)
+            _compare(
+                found,
+                name,
+                _decode(before) if before else UNSET,
+                _decode(after) if after else UNSET,
+            )
+    del found[MAX_DIFFERENCES:]
+    if size <= MAX_VALUE_BYTES:
+        return found
+    return [Difference(each.path, _bounded(each.old), _bounded(each.new)) for each in found]
 
 
 def _compare(found: list[Difference], path: str, old: Any, new: Any) -> None:
-    if isinstance(old, dict) and isinstance(new, dict):
-        _compare_members(found, path, old, new)
-    elif isinstance(old, list) and isinstance(new, list) and (key := _list_key(old, new)):
-        was, now = {each[key]: each for each in old}, {each[key]: each for each in new}
+    if path in _ALWAYS_THERE:
+        old, new = old or {}, new or {}
+    shape = type(old) if type(old) is type(new) else None
+    if shape is dict:
+        for name in old | new:
+            before, after = old.get(name, UNSET), new.get(name, UNSET)
+            if before != after and name not in _BOOKKEEPING:
+                _compare(
+                    found, f"{path}[{name}]" if "." in name else f"{path}.{name}", before, after
+                )
+    elif shape is list and (entries := _by_key(old, new)):
+        was, now = entries
         for name in was | now:
             if (before := was.get(name, UNSET)) != (after := now.get(name, UNSET)):
                 _compare(found, f"{path}[{name}]", before, after)
-    elif path in ("status", "metadata.labels", "metadata.annotations") and UNSET in (old, new):
-        _compare(found, path, {} if old is UNSET else old, {} if new is UNSET else new)
-    else:
+    elif old != new:
         found.append(Difference(path, old, new))
 
 
-def _compare_members(
-    found: list[Difference], path: str, old: dict[str, Any], new: dict[str, Any]
-) -> None:
-    for name in old | new:
-        before, after = old.get(name, UNSET), new.get(name, UNSET)
-        if before != after and name not in _BOOKKEEPING:
-            member = f"{path}[{name}]" if "." in name else f"{path}.{name}" if path else name
-            _compare(found, member, before, after)
-
-
-def _list_key(old: list[Any], new: list[Any]) -> str | None:
+def _by_key(old: list[Any], new: list[Any]) -> tuple[dict[Any, Any], dict[Any, Any]] | None:
+    sample = (new or old or [None])[0]
     for key in _LIST_KEYS:
-        if _tells_apart(key, new) and _tells_apart(key, old):
-            return key
+        if isinstance(sample, dict) and key in sample:
+            try:
+                was, now = {each[key]: each for each in old}, {each[key]: each for each in new}
+            except (KeyError, TypeError):
+                continue
+            if len(was) == len(old) and len(now) == len(new):
+                return was, now
     return None
-
-
-def _tells_apart(key: str, entries: list[Any]) -> bool:
-    names = set()
-    for entry in entries:
-        if not (isinstance(entry, dict) and isinstance(name := entry.get(key), str)):
-            return False
-        names.add(name)
-    return len(names) == len(entries)
 
 
 def _bounded(value: Any) -> Any:

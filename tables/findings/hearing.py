@@ -78,8 +78,8 @@ class Hearing:
         return [problem for problem in then if problem.reason in self._case.firing]
 
     def _current(self, trouble: Trouble, node: Facts | None) -> list[Problem]:
-        if trouble.ref.kind == "Node" and self._known:
-            node = self._known.facts
+        if trouble.ref.kind == "Node":
+            node = self._cluster.node(trouble.ref.name)
         # After a node has come back, its pods and its poller get time to do the same.
         settled_s = node.recovered_s + self._cluster.settings.startup_seconds if node else -inf
         if trouble.node and self._now_s < settled_s:
@@ -103,6 +103,8 @@ class Hearing:
     def _awaits_listing(self, trouble: Trouble) -> bool:
         """On a first listing, what decides where a problem belongs may still be on its way."""
         if self._final or trouble.wait_until_s <= self._now_s:
+            return False
+        if any(problem.reason in self._case.firing for problem in trouble.problems):
             return False
         cluster, ref = self._cluster, trouble.ref
         if ref.kind == "Pod":

@@ -1,5 +1,7 @@
 """Keeps the cluster's objects, and all that is derived from them, in step with the watch."""
 
+from operator import attrgetter
+
 import msgspec
 
 from streams.times import MINUTE_S
@@ -21,13 +23,13 @@ from tables.findings.state import (
 )
 from tables.findings.watcher import existed_before
 
-# An alarm that does nothing: while it is set, resent events cannot bring a deleted uid back.
-GRAVE = "grave"
-_GRAVE_S = 10 * MINUTE_S
 # How long the problems of an object that was there before us wait for its owners and its node.
 # Listings of a large cluster take half a minute; a recording starts with all kinds at once.
 _LISTING_WAIT_S = MINUTE_S
 _RECORDING_WAIT_S = 5
+
+# All that findings and indexes are derived from.
+_meaning = attrgetter("facts", "visible", "opted_out", "leaving", "owner", "family", "subject")
 
 
 def observe(
@@ -39,14 +41,17 @@ def observe(
     if item.listing is None and _is_stale(cluster, manifest, old):
         return
     new = examine(cluster, ref, manifest, raw, old, at_s)
-    new.subject = troubles.top_owner(cluster, ref, new, old)
+    # A healthy pod that goes with its family is not worth asking its ReplicaSet about again.
+    if new.facts.problems or not (old and old.subject == new.family != new.owner):
+        new.subject = troubles.top_owner(cluster, ref, new, old)
 
     if item.type == "DELETED":
         if stored is None or old is not None:
             remove(cluster, ref, old, last=new)
     elif old:
         diff = changes.updated(cluster, ref, old, new)
-        if diff or not _is_same(old, new):
+        # Bookkeeping, and a relist, are not worth a write.
+        if diff or _meaning(old) != _meaning(new) or (new.version or 0) < (old.version or 0):
             _store(cluster, ref, old, new)
     else:
         if stored:
@@ -61,16 +66,21 @@ def observe(
 
 def remove(cluster: Cluster, ref: Ref, old: Known | None, last: Known | None = None) -> None:
     """`last` is the object as its DELETED event showed it."""
-    step = cluster.step
     if shown := last or old:
         changes.deleted(cluster, ref, shown)
         if shown.uid:
-            step.set_alarm((GRAVE, shown.uid), step.now_s + _GRAVE_S)
-    if old is None:
-        return
+            cluster.bury(shown.uid)
+    if old:
+        forget(cluster, ref, old)
+
+
+def forget(cluster: Cluster, ref: Ref, old: Known) -> None:
+    step = cluster.step
     if ref in cluster.touched:
         # What it did in its last moments is told before it is resolved.
         verdicts.judge(cluster, ref)
+    if ref.kind == "Node":
+        cluster.bury(*ref)
     step.delete(OBJECTS, ref.by_kind)
     step.delete(LOGS, ref)
     troubles.withdraw(cluster, ref, old)
@@ -80,16 +90,9 @@ def remove(cluster: Cluster, ref: Ref, old: Known | None, last: Known | None = N
 
 def _is_stale(cluster: Cluster, manifest: Manifest, old: Known | None) -> bool:
     if old is None:
-        return cluster.step.alarm_time_s((GRAVE, manifest.metadata.uid)) is not None
+        return cluster.buried_s(manifest.metadata.uid) is not None
     version = version_of(manifest.metadata)
     return version is not None and old.version is not None and version < old.version
-
-
-def _is_same(old: Known, new: Known) -> bool:
-    """Bookkeeping, and a relist, are not worth a write."""
-    went_back = (new.version or 0) < (old.version or 0)
-    same = (old.facts, old.visible, old.subject) == (new.facts, new.visible, new.subject)
-    return same and not went_back
 
 
 def _store(
@@ -98,6 +101,8 @@ def _store(
     cluster.step.put(OBJECTS, ref.by_kind, new)
     if old and old.subject != new.subject:
         troubles.move(cluster, troubles.key_of(ref, old), troubles.key_of(ref, new))
+    if old and _meaning(old) == _meaning(new):
+        return
     troubles.file(cluster, ref, new, wait_until_s)
     _index(cluster, ref, old, new)
     if ref.kind == "Pod":

@@ -11,7 +11,7 @@ from streams.times import HOUR_S
 from tables.findings import inventory
 from tables.findings.cluster import Cluster
 from tables.findings.sightings import kind_of
-from tables.findings.state import LISTED, OBJECTS, PAGES, Ref
+from tables.findings.state import LISTED, OBJECTS, PAGES, SCOPE, Ref
 from tables.step import Step
 
 ABANDONED = "listing"
@@ -46,6 +46,30 @@ def finish(cluster: Cluster, marker: Listed) -> None:
         ref = Ref(key[1], key[0], key[2])
         if ref not in returned:
             inventory.remove(cluster, ref, cluster.known(ref))
+
+
+def drop_unwatched(cluster: Cluster) -> None:
+    """What is taken out of the configuration is never listed again, so it goes quietly now."""
+    step, selection = cluster.step, cluster.selection
+    old, new = step.get(SCOPE), (selection.kinds, selection.namespaces)
+    if old == new:
+        return
+    step.put(SCOPE, (), new)
+    if old is None:
+        return
+
+    def is_dropped(kind: str, namespace: str) -> bool:
+        if namespace and selection.namespaces and namespace not in selection.namespaces:
+            return True
+        return not selection.watches(kind) and (kind in old[0] or kind.partition(".")[0] in old[0])
+
+    for kind, namespace in step.keys(LISTED):
+        if is_dropped(kind, namespace) or (not namespace and old[1] != new[1]):
+            step.delete(LISTED, (kind, namespace))
+    for kind, namespace, name in step.keys(OBJECTS):
+        ref = Ref(namespace, kind, name)
+        if is_dropped(kind, namespace) and (known := cluster.known(ref)):
+            inventory.forget(cluster, ref, known)
 
 
 def discard(step: Step, listing: str) -> None:

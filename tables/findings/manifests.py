@@ -10,7 +10,9 @@ import msgspec
 from streams.times import Time
 
 # These end up in keys, which cannot hold a NUL.
-Identifier = Annotated[str, msgspec.Meta(max_length=512, pattern=r"\A[^\x00]*\Z")]
+_NO_NUL = msgspec.Meta(pattern=r"\A[^\x00]*\Z")
+Identifier = Annotated[str, msgspec.Meta(max_length=512), _NO_NUL]
+Kind = Annotated[str, msgspec.Meta(max_length=63), _NO_NUL]
 Int32 = Annotated[int, msgspec.Meta(ge=-(2**31), lt=2**32)]
 Quantities = dict[str, str | float]
 
@@ -27,7 +29,7 @@ class Shape(msgspec.Struct, rename="camel", omit_defaults=True, gc=False):
 
 
 class OwnerReference(Shape):
-    kind: Identifier
+    kind: Kind
     name: Identifier
     api_version: Identifier = ""
     controller: bool | None = None
@@ -49,7 +51,7 @@ class Metadata(Shape):
 class Manifest(Shape):
     """Any object. What `spec` and `status` hold depends on the kind."""
 
-    kind: Identifier
+    kind: Kind
     metadata: Metadata
     api_version: Identifier = ""
     spec: msgspec.Raw = msgspec.Raw(b"{}")

@@ -48,6 +48,7 @@ _WATCHED: tuple[Shelf[Any], ...] = (
     state.SELECTORS,
     state.LISTED,
     state.WATCHER,
+    state.SCOPE,
 )
 
 
@@ -118,6 +119,8 @@ def _apply_batch(cluster: Cluster, items: list[msgspec.Raw]) -> None:
         except BadInput as error:
             step.refuse(str(error), raw)
     listings.note_pages(cluster)
+    if cluster.is_heard:
+        listings.drop_unwatched(cluster)
 
 
 def _apply_item(cluster: Cluster, raw: msgspec.Raw) -> None:

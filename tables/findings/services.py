@@ -1,7 +1,7 @@
 """Which Services select a pod, at a cost that does not grow with the number of Services."""
 
 from collections.abc import Iterable
-from hashlib import blake2b
+from hashlib import sha256
 
 from streams.records import encode
 from tables.findings.cluster import Cluster
@@ -11,8 +11,9 @@ from tables.step import Step
 
 def selecting(step: Step, namespace: str, labels: dict[str, str]) -> list[str]:
     names: list[str] = []
+    present = set(labels)
     for shape in step.get(SELECTOR_SHAPES, namespace) or ():
-        if all(label in labels for label in shape):
+        if present.issuperset(shape):
             names += step.get(SELECTORS, (namespace, _digest(shape, labels))) or ()
     return sorted(names)
 
@@ -38,4 +39,4 @@ def _index(step: Step, service: Ref, selector: dict[str, str], change: int) -> N
 
 
 def _digest(shape: Iterable[str], labels: dict[str, str]) -> str:
-    return blake2b(encode([(name, labels[name]) for name in shape]), digest_size=12).hexdigest()
+    return sha256(encode([(name, labels[name]) for name in shape])).hexdigest()[:24]

@@ -70,11 +70,12 @@ def examine(
         check = others.check_custom if configured else others.check_nothing
     exam = Exam(ref, manifest, owner, old.facts if old else None, at_s, cluster.settings)
     facts, content = check(exam)
+    members = {"metadata": _editable(metadata), **(content or _content(ref, raw))}
     family = _family(ref, owner, labels)
     return Known(
         uid=metadata.uid,
         version=version_of(metadata),
-        body=encode({"metadata": _editable(metadata), **(content or _content(ref, raw))}),
+        body={name: encode(value) for name, value in members.items()},
         facts=facts,
         visible=cluster.selection.admits(ref.kind, ref.namespace, labels, annotations),
         opted_out=opts_out(annotations),

@@ -37,7 +37,8 @@ class Ref(NamedTuple):
 
     @property
     def resource(self) -> Resource:
-        return Resource(kind=self.short_kind, namespace=self.namespace or None, name=self.name)
+        namespace, kind, name = self
+        return Resource(kind=kind.partition(".")[0], namespace=namespace or None, name=name)
 
     def __str__(self) -> str:
         return f"{self.short_kind} {self.namespace}{'/' if self.namespace else ''}{self.name}"
@@ -95,8 +96,8 @@ class Facts(_Row):
 class Known(_Row):
     uid: str
     version: int | None
-    body: bytes
-    """What changes are reported of, as JSON."""
+    body: dict[str, bytes]
+    """The members that changes are reported of, each as JSON."""
     facts: Facts
     visible: bool
     """It passes the filters."""
@@ -189,8 +190,8 @@ CENSUS = Shelf("census", int)
 PLACEMENTS = Shelf("placement", dict[str, Placed])
 # By node and slot of a ring.
 WINDOWS = Shelf("pod-window", NodeWindow)
-# By node and subject: the inverse of `Case.charted`.
-CHARTED = Shelf("charted", bool)
+# By node: the inverse of `Case.charted`.
+CHARTED = Shelf("charted", list[Ref])
 # By the object they are about, and within that by their own name.
 EVENTS = Shelf("kube-event", dict[str, RecentEvent])
 LOGS = Shelf("log", list[str])
@@ -203,6 +204,8 @@ PAGES = Shelf("listing-page", list[Ref])
 # By kind and namespace: the last listing that finished.
 LISTED = Shelf("listed", str)
 WATCHER = Shelf("watcher", Watcher)
+# The kinds and the namespaces that were configured when the cluster was last heard.
+SCOPE = Shelf("scope", tuple[tuple[str, ...], tuple[str, ...]])
 
 
 def keep(step: Step, shelf: Shelf[V], key: str | Key, value: V | None) -> None:

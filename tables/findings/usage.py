@@ -59,8 +59,8 @@ def add_windows(cluster: Cluster, report: PodWindows, *, live: bool) -> None:
         near = limit_bytes and used and (used[3] or 0) > share * limit_bytes
         if near and (pod := cluster.known(placed.ref)):
             _check_memory(cluster, placed.ref, pod, window)
-    for _, *subject in step.keys(CHARTED, node):
-        cluster.touch_case(Ref(*subject), news=True)
+    for subject in step.get(CHARTED, node) or ():
+        cluster.touch_case(subject, news=True)
 
 
 def catch_up(cluster: Cluster, ref: Ref, pod: Known) -> None:

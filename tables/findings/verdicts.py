@@ -5,7 +5,7 @@ from math import inf
 from tables.findings import context, ledger, reports
 from tables.findings.cluster import JUDGE, Cluster
 from tables.findings.hearing import Hearing
-from tables.findings.state import CASES, CHARTED, TROUBLES, Case, Problem, Ref, Trouble
+from tables.findings.state import CASES, CHARTED, TROUBLES, Case, Problem, Ref, Trouble, keep
 from tables.shelf import Key
 
 # A judgement reads all of a resource's troubles. Past this many it rests in proportion, which
@@ -96,12 +96,9 @@ def _sweep(cluster: Cluster, hearing: Hearing, case: Case, key: Key, trouble: Tr
 
 
 def _chart(cluster: Cluster, subject: Ref, case: Case, nodes: list[str]) -> None:
-    for node in case.charted:
-        if node not in nodes:
-            cluster.step.delete(CHARTED, (node, *subject))
-    for node in nodes:
-        if node not in case.charted:
-            cluster.step.put(CHARTED, (node, *subject), True)
+    for node in sorted(set(nodes) ^ set(case.charted)):
+        others = [each for each in cluster.step.get(CHARTED, node) or () if each != subject]
+        keep(cluster.step, CHARTED, node, [*others, subject] if node in nodes else others)
     case.charted = nodes
 
 

@@ -12,11 +12,10 @@ _CREATION_SLACK_S = 2
 
 
 def heard(cluster: Cluster, at_s: float, *, heartbeat: bool = False) -> None:
-    step = cluster.step
-    watcher = step.get(WATCHER)
-    if watcher and watcher.heard_s == step.now_s and not (heartbeat or watcher.silent):
+    if cluster.is_heard and not heartbeat:
         return
-    watcher = watcher or Watcher(began_s=at_s, heard_s=at_s)
+    cluster.is_heard, step = True, cluster.step
+    watcher = step.get(WATCHER) or Watcher(began_s=at_s, heard_s=at_s)
     watcher.heard_s = step.now_s
     watcher.sends_heartbeats |= heartbeat
     if watcher.silent:

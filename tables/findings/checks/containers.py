@@ -33,6 +33,9 @@ _LOOP_RUN_S = 600
 
 def container_problems(exam: Exam, status: ContainerStatus, *, over: bool) -> Iterator[Problem]:
     """`over`: the pod has ended, and its last state is not a lasting problem."""
+    has_past = status.last_state.terminated or (exam.before and exam.before.problems)
+    if status.state.running and not has_past:
+        return
     oom = _oom_killed(exam, status, over)
     blocked = None if over else _blocked(exam, status)
     explained = over or blocked is not None or (oom is not None and oom.until_s == inf)

@@ -125,3 +125,15 @@ def test_context_gathering_bounds_the_context(setting, sizes):
     watch.send(60, objects.windows(60, web_1=10))
     context = watch.finding("CrashLoopBackOff")["context"]
     assert {part: len(context[part]) for part in sizes} == sizes
+
+
+@pytest.mark.parametrize(
+    "config", ["eventHandler: {filters: {namespaces: [other]}}", "resources: {Pod: {enabled: no}}"]
+)
+def test_what_is_no_longer_watched_resolves_without_a_change(config):
+    watch = Watch()
+    watch.put(0, broken("solo"))
+    for machine in watch.pipeline.machines.values():
+        machine.rules = Watch(config).rules
+    outputs = watch.heartbeat(10)
+    assert (told(outputs), changed(outputs)) == (["resolved CrashLoopBackOff solo"], [])

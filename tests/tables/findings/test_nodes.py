@@ -111,3 +111,12 @@ def test_a_workload_with_a_fault_of_its_own_is_down_despite_the_node():
     watch.put(200, pod("web-2", crashing(200), node="node-2"))
     watch.wait_until(2000)
     assert about_web(watch) == ["firing CrashLoopBackOff web", "firing WorkloadDown web"]
+
+
+def test_a_lost_node_that_is_deleted_gives_its_pods_time_to_follow():
+    watch = lose_the_node()
+    watch.delete(1000, node())
+    watch.delete(1060, pod())
+    watch.put(1070, pod("web-2", node="node-2"), workload())
+    watch.wait_until(2000)
+    assert about_web(watch) == []

@@ -15,6 +15,7 @@ from tests.support.objects import (
     thing,
     told,
     unschedulable,
+    windows,
     workload,
 )
 
@@ -106,3 +107,11 @@ def test_a_saved_list_reports_what_is_already_wrong_by_its_own_times():
         "firing Unschedulable old",
     ]
     assert changed(watch.outputs) == []
+
+
+def test_a_finding_told_at_a_recordings_end_does_not_go_back_to_waiting():
+    watch = Watch()
+    watch.put(1000, pod(app=crashing(990)))
+    watch.end()
+    watch.send(1000, windows(1000, web_1=10))
+    assert told(watch.outputs) == ["firing CrashLoopBackOff web"] * 2
