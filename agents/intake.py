@@ -16,10 +16,8 @@ from aiokafka.admin import AIOKafkaAdminClient
 
 from agents import monitoring
 from agents.settings import WorkerSettings
-from streams.dead_letters import DeadLetter, Place, within_limit
-from streams.envelope import Message, read_event
-from streams.errors import BadInput
-from streams.intake import admit
+from streams.envelope import Message
+from streams.intake import admit_message
 from streams.kafka import clients, writing
 from streams.kafka.admin import partition_counts
 from streams.kafka.settings import KafkaSettings
@@ -120,9 +118,6 @@ def _group(kafka: KafkaSettings) -> str:
 
 
 def _admitted(record: ConsumerRecord) -> Message:
-    place = Place(topic=record.topic, partition=record.partition, offset=record.offset)
+    place = clients.place_of(record)
     message = clients.message_of(record, Topic(record.topic, foreign=True))
-    try:
-        return within_limit(admit(read_event(message), place), place)
-    except BadInput as error:
-        return DeadLetter.of_message(str(error), place, message).to_message(record.timestamp / 1000)
+    return admit_message(message, place, record.timestamp / 1000)

@@ -8,9 +8,8 @@ from aiokafka import ConsumerRecord, TopicPartition
 
 from agents import monitoring
 from agents.progress import PROGRESS, Progress
-from streams.dead_letters import Place
 from streams.envelope import Message
-from streams.kafka.clients import message_of
+from streams.kafka.clients import message_of, place_of
 from streams.topics import changelog
 from tables.machine import Machine
 from tables.rules import Rules
@@ -43,7 +42,7 @@ class Lane:
         rules = self.machine.rules
         started_s = turn_s = time.monotonic()
         for record in records:
-            place = Place(topic=record.topic, partition=record.partition, offset=record.offset)
+            place = place_of(record)
             message = message_of(record, rules.topic)
             self.outputs += self.machine.process(message, place, record.timestamp / 1000)
             self.progress.next_offset = record.offset + 1

@@ -1,5 +1,6 @@
 """Faust workers as local processes."""
 
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ import msgspec
 
 from devenv.processes import Process, free_port
 
-_FLEETSTREAM = (sys.executable, "-m", "fleetstream")
+FLEETSTREAM = (sys.executable, "-m", "fleetstream")
 
 
 def write_config(file: Path, config: Mapping[str, Any]) -> Path:
@@ -36,7 +37,7 @@ class Worker(Process):
         config: Mapping[str, Any],
         *,
         port: int | None = None,
-        launcher: Sequence[str] = _FLEETSTREAM,
+        launcher: Sequence[str] = FLEETSTREAM,
         env: Mapping[str, str] | None = None,
     ) -> None:
         self.port = port = port or free_port()
@@ -49,6 +50,12 @@ class Worker(Process):
     @property
     def is_ready(self) -> bool:
         return http_get(f"{self.url}/readyz") is not None
+
+    @property
+    def partitions(self) -> list[int]:
+        """Those it was last assigned, according to its log."""
+        assignments = re.findall(r"Assigned partitions \[(.*)\]", self.log.read_text())
+        return [int(number) for number in re.findall(r"\d+", "".join(assignments[-1:]))]
 
     def ready(self) -> Self:
         self.wait_until(lambda: self.is_ready, "the worker to be ready")

@@ -11,9 +11,13 @@ from streams.kafka.outbox import kafka_outbox
 from streams.outbox import Outbox, Tee
 
 
-def destination_flags(function: F) -> F:
+def record_flag(function: F) -> F:
     text = "Append to a recording that `replay` reads (.gz and - work)."
-    return kafka_flags(option("--record", metavar="FILE", help=text)(function))
+    return option("--record", metavar="FILE", help=text)(function)
+
+
+def destination_flags(function: F) -> F:
+    return kafka_flags(record_flag(function))
 
 
 @asynccontextmanager

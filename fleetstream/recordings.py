@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from fleetstream.example import story
 from producers.recordings.playback import Playback, read_file
 from producers.recordings.shapes import Entry
 from streams.dead_letters import Place
@@ -37,7 +38,5 @@ def play(files: Sequence[str], cluster: str, *, example: bool = False) -> Iterat
 
 
 def _story() -> Iterator[Entry]:
-    from fleetstream.example import story
-
     for line, event in enumerate(story.events(), 1):
         yield Entry(event.time_s or 0, Place(file="generated story", line=line), event)

@@ -4,8 +4,8 @@ import re
 
 from msgspec.structs import replace
 
-from streams.dead_letters import Place
-from streams.envelope import ORIGIN, RECORDING, Event, Message
+from streams.dead_letters import DeadLetter, Place, within_limit
+from streams.envelope import ORIGIN, RECORDING, Event, Message, read_event
 from streams.errors import BadInput
 from streams.records import encode
 from streams.topics import HUB_EVENTS
@@ -28,3 +28,11 @@ def admit(event: Event, place: Place, recording: str | None = None) -> Message:
     if recording:
         extensions[RECORDING] = recording
     return replace(event, extensions=extensions).to_message(HUB_EVENTS, key=hub)
+
+
+def admit_message(message: Message, place: Place, arrived_s: float) -> Message:
+    """A record of a hub's topic as one for the fleet agent, or as its dead letter."""
+    try:
+        return within_limit(admit(read_event(message), place), place)
+    except BadInput as error:
+        return DeadLetter.of_message(str(error), place, message).to_message(arrived_s)

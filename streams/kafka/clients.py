@@ -11,6 +11,7 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaConnectionError
 from aiokafka.helpers import create_ssl_context
 
+from streams.dead_letters import Place
 from streams.envelope import Message
 from streams.errors import BadSetting, Unavailable
 from streams.kafka import compaction_fix
@@ -85,6 +86,10 @@ def admin(kafka: KafkaSettings) -> AbstractAsyncContextManager[AIOKafkaAdminClie
 
 def message_of(record: ConsumerRecord, topic: Topic) -> Message:
     return Message(topic, record.key, record.value, record.headers)
+
+
+def place_of(record: ConsumerRecord) -> Place:
+    return Place(topic=record.topic, partition=record.partition, offset=record.offset)
 
 
 @asynccontextmanager

@@ -74,6 +74,11 @@ async def test_a_compacted_changelog_gives_the_same_state(kafka, monkeypatch):
     old = MemoryStore()
     await deposit(kafka, old, 1)
     await deposit(kafka, MemoryStore(), 10, 100)
+    # An owner died in mid-transaction. Compaction leaves its abort marker as an empty batch.
+    async with clients.producer(kafka, transactional_id=f"{kafka.prefix}-0") as dying:
+        await dying.begin_transaction()
+        await dying.send_and_wait(kafka.name(CHANGELOG), b"\x05", RECEIPTS.path("a", "5").encode())
+    assert await receipts(kafka, MemoryStore()) == ["111"]
     await compact(kafka)
 
     assert await receipts(kafka, MemoryStore()) == ["111"]
@@ -95,7 +100,7 @@ async def test_a_later_format_is_refused_not_misread(kafka):
     async with clients.producer(kafka) as producer:
         later = msgspec.msgpack.encode({"format": 2})
         await producer.send_and_wait(kafka.name(CHANGELOG), later, PROGRESS.path().encode())
-    with pytest.raises(Unavailable, match="format 2.*upgrade"):
+    with pytest.raises(Unavailable, match=r"format 2.*upgrade"):
         await receipts(kafka, MemoryStore())
 
 

@@ -9,7 +9,6 @@ from aiokafka import TopicPartition
 
 from agents.progress import PROGRESS
 from streams import ticks
-from streams.dead_letters import Place
 from streams.envelope import read_event
 from streams.kafka import clients
 from streams.kafka.reading import read_topic
@@ -90,7 +89,7 @@ async def _rerun(kafka, rules, expected, verdict):
     machines = {number: Machine(rules, Table(MemoryStore())) for number in stored}
     for record in await records(kafka, rules.topic):
         if record.offset < ends.get(record.partition, 0):
-            place = Place(topic=record.topic, partition=record.partition, offset=record.offset)
+            place = clients.place_of(record)
             message = clients.message_of(record, rules.topic)
             outputs = machines[record.partition].process(message, place, record.timestamp / 1000)
             for output in filter(_is_from_an_agent, outputs):

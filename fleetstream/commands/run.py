@@ -1,0 +1,102 @@
+import asyncio
+import logging
+import re
+from contextlib import ExitStack
+
+import click
+from msgspec.structs import replace
+
+from fleetstream import topology
+from fleetstream.commands._kubernetes import kubernetes_flags
+from fleetstream.config import Config
+from fleetstream.destination import record_flag
+from fleetstream.embedded import Pipeline
+from fleetstream.embedded_web import serving
+from fleetstream.flags import cluster_flag, command, web_flags
+from fleetstream.live import LiveFeed
+from fleetstream.printing import printable
+from producers.hub.agent import is_hub, run_hub_agent
+from producers.informers.watcher import watch_cluster
+from producers.kube.client import Api, connect
+from producers.kube.errors import ApiError
+from producers.kubelet.all_nodes import poll_all_nodes
+from producers.recordings.recorder import recorder
+from streams.dead_letters import DeadLetter
+from streams.envelope import Message
+from streams.errors import Unavailable
+from streams.findings import Finding
+from streams.outbox import Outbox, Tee
+from streams.records import decode
+from streams.topics import DEAD_LETTERS, FINDINGS
+
+log = logging.getLogger(__name__)
+
+
+@command
+@cluster_flag
+@kubernetes_flags
+@web_flags
+@record_flag
+async def run(config: Config, record: str | None) -> None:
+    """Watch the cluster of your kubeconfig, and serve its console. No Kafka is needed.
+
+    Prints findings as they fire and resolve. Usage is polled through the API server, and on an
+    Open Cluster Management hub its policies and clusters are followed too. It only reads, and
+    keeps nothing once stopped. What it may not read, it says, and goes on without.
+
+    \b
+        fleetstream run --context staging
+    """
+    pipeline = Pipeline(topology.agents(config))
+    feed = LiveFeed(pipeline, _Announcer().announce)
+    with ExitStack() as stack:
+        outbox = Tee(stack.enter_context(recorder(record)), feed) if record else feed
+        async with connect(config.kubernetes) as api:
+            await _check_reachable(api)
+            async with serving(pipeline, config.web), asyncio.TaskGroup() as tasks:
+                log.info("The console is at %s; Ctrl-C stops it", config.web.url)
+                tasks.create_task(feed.tick_forever(config.worker.tick_seconds))
+                tasks.create_task(watch_cluster(api, outbox, config.cluster, config.selection))
+                tasks.create_task(poll_all_nodes(api, outbox, config.cluster, config.kubelet))
+                tasks.create_task(_report_if_hub(api, outbox, config))
+
+
+async def _check_reachable(api: Api) -> None:
+    try:
+        await api.get("/api")
+    except ApiError as error:
+        raise Unavailable(str(error)) from error
+
+
+async def _report_if_hub(api: Api, outbox: Outbox, config: Config) -> None:
+    if not await is_hub(api):
+        log.info("This is not an Open Cluster Management hub, so it has no policies or clusters")
+        return
+    name = config.hub.name or re.sub(r"[^A-Za-z0-9._-]", "-", config.cluster)
+    await run_hub_agent(api, outbox, replace(config.hub, name=name))
+
+
+class _Announcer:
+    """A line when a finding fires or resolves, and none when it is only updated."""
+
+    def __init__(self) -> None:
+        self._firing: set[str] = set()
+
+    def announce(self, message: Message) -> None:
+        if message.value is None:
+            return
+        if message.topic == DEAD_LETTERS:
+            log.warning("Refused a record: %s", decode(message.value, DeadLetter).reason)
+        elif message.topic == FINDINGS:
+            self._finding(decode(message.value, Finding))
+
+    def _finding(self, finding: Finding) -> None:
+        if finding.is_gone:
+            self._firing.discard(finding.fingerprint)
+            line = f"{'resolved':<9}{finding.title}"
+        elif finding.fingerprint not in self._firing:
+            self._firing.add(finding.fingerprint)
+            line = f"{finding.severity:<9}{finding.title}: {finding.message}"
+        else:
+            return
+        click.echo(printable(line))
