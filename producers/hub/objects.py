@@ -104,8 +104,8 @@ class _ClusterSpec(Data):
 
 class _ClusterStatus(Data):
     conditions: list[_Condition] = []
-    capacity: dict[str, str | int] = {}
-    allocatable: dict[str, str | int] = {}
+    capacity: dict[str, str | int | float] = {}
+    allocatable: dict[str, str | int | float] = {}
     version: dict[str, str] = {}
     cluster_claims: list[_Claim] = []
 

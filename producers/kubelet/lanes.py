@@ -1,7 +1,6 @@
 """Bounds the polls under way, and keeps slow nodes from taking the places of the others."""
 
 import asyncio
-import time
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
@@ -42,9 +41,10 @@ class Lanes:
                         return True
                 # It starts again in its turn: to give up here would fail a node that is only slow.
                 asking.cancel()
+        clock = asyncio.get_running_loop().time
         async with self._slow:
-            started_s = time.monotonic()
+            started_s = clock()
             answer = await request()
-            is_slow = time.monotonic() - started_s > self._patience_s
+            is_slow = clock() - started_s > self._patience_s
             await publish(answer)
             return is_slow
