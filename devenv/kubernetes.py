@@ -94,6 +94,10 @@ class Kubernetes:
         self.apiserver.start()
         self._wait()
 
+    def restart_apiserver(self) -> None:
+        self.stop_apiserver()
+        self.start_apiserver()
+
     def stop(self) -> None:
         self.apiserver.kill()
         self.etcd.kill()

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from typing import NoReturn
 
 from producers.informers.crash_logs import FETCHERS, CrashLogs
-from producers.informers.publisher import Publisher, publishing
+from producers.informers.publisher import Publish, Publisher, publishing
 from producers.kube.client import Api
 from producers.kube.discovery import Resource
 from producers.kube.errors import ApiError
-from producers.kube.notices import ListEnd, Page, Skipped, WatchEvent
+from producers.kube.notices import ListEnd, Notice, Page, Skipped, WatchEvent
 from producers.kube.reflector import Reflector
 from producers.redaction import redact
 from streams.objects import Added, Deleted, Heartbeat, Listed, Modified
@@ -76,24 +76,27 @@ class _Watcher:
 
     async def _inform(self, reflector: Reflector) -> None:
         publish = self._publisher.channel()
-        crash_logs = self._crash_logs if reflector.kind == "Pod" else None
         async with aclosing(aiter(reflector)) as notices:
             async for notice in notices:
-                now = datetime.now(UTC)
-                match notice:
-                    case WatchEvent(change, obj):
-                        await publish(_ITEM_TYPES[change](time=now, object=redact(obj)))
-                        if crash_logs and change != "DELETED":
-                            crash_logs.notice(obj, publish, listed=False)
-                    case Page(listing, objects):
-                        for obj in objects:
-                            await publish(Added(time=now, object=redact(obj), listing=listing))
-                            if crash_logs:
-                                crash_logs.notice(obj, publish, listed=True)
-                    case ListEnd():
-                        await publish(_marker(notice, reflector.namespace, now))
-                    case Skipped(reason):
-                        await self._publisher.refuse(f"watching {reflector}: {reason}")
+                await self._pass_on(notice, reflector, publish)
+
+    async def _pass_on(self, notice: Notice, reflector: Reflector, publish: Publish) -> None:
+        now = datetime.now(UTC)
+        crash_logs = self._crash_logs if reflector.kind == "Pod" else None
+        match notice:
+            case WatchEvent(change, obj):
+                await publish(_ITEM_TYPES[change](time=now, object=redact(obj)))
+                if crash_logs and change != "DELETED":
+                    crash_logs.notice(obj, publish, listed=False)
+            case Page(listing, objects):
+                for obj in objects:
+                    await publish(Added(time=now, object=redact(obj), listing=listing))
+                    if crash_logs:
+                        crash_logs.notice(obj, publish, listed=True)
+            case ListEnd():
+                await publish(_marker(notice, reflector.namespace, now))
+            case Skipped(reason):
+                await self._publisher.refuse(f"watching {reflector}: {reason}")
 
     async def _beat(self) -> NoReturn:
         publish = self._publisher.channel()

@@ -1,6 +1,7 @@
 """Where the API server is and who we are to it: a kubeconfig, or the pod's service account."""
 
 import asyncio
+import logging
 import os
 import ssl
 from pathlib import Path
@@ -15,6 +16,9 @@ from streams.errors import BadSetting
 
 # An exec plugin may wait for someone to sign in with a browser.
 _LOGIN_TIMEOUT_S = 120
+
+# It logs each error before raising it, in words that can quote the kubeconfig's credentials.
+logging.getLogger(load_kube_config.__module__).setLevel(logging.CRITICAL)
 
 
 class Credentials(NamedTuple):

@@ -68,12 +68,18 @@ class StandIn:
 async def stand_in(directory, *answers):
     """Gives the stand-in and a client of it."""
     fake = StandIn(answers)
-    async with TestServer(fake.app, host="127.0.0.1") as server:
-        content = {
-            "clusters": [{"name": "fake", "cluster": {"server": str(server.make_url(""))}}],
-            "contexts": [{"name": "fake", "context": {"cluster": "fake"}}],
-            "current-context": "fake",
-        }
-        file = write_config(directory / "kubeconfig", content)
-        async with connect(KubernetesSettings(kubeconfig=str(file))) as api:
-            yield fake, api
+    async with (
+        TestServer(fake.app, host="127.0.0.1") as server,
+        connect(kubeconfig(directory, {"server": str(server.make_url(""))})) as api,
+    ):
+        yield fake, api
+
+
+def kubeconfig(directory, cluster, user=None):
+    content = {
+        "clusters": [{"name": "fake", "cluster": cluster}],
+        "users": [{"name": "user", "user": user or {}}],
+        "contexts": [{"name": "fake", "context": {"cluster": "fake", "user": "user"}}],
+        "current-context": "fake",
+    }
+    return KubernetesSettings(kubeconfig=str(write_config(directory / "kubeconfig", content)))

@@ -1,14 +1,19 @@
+import ssl
+import subprocess
 import sys
 from datetime import timedelta
 
 import orjson
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
 from kubernetes_asyncio.config import incluster_config
 
 from producers.kube.client import connect
 from producers.kube.errors import ApiError
 from producers.settings import KubernetesSettings
 from streams.errors import BadSetting
+from tests.support.kube_stand_in import kubeconfig
 
 PRINT_FILE = "import sys; print(open(sys.argv[1]).read())"
 
@@ -39,6 +44,44 @@ async def test_a_token_file_is_read_again(kubernetes, tmp_path):
         file.write_text(f"{kubernetes.admin_token}\n")
 
         assert await api.get("/api/v1/namespaces/default")
+
+
+async def test_a_renewed_client_certificate_is_used(tmp_path):
+    def certificate(name):
+        file = tmp_path / f"{name}.pem"
+        request = f"req -x509 -newkey rsa:2048 -nodes -subj /CN={name} -keyout - -out -".split()
+        file.write_bytes(subprocess.check_output(["openssl", *request], stderr=subprocess.DEVNULL))
+        return file
+
+    async def answer(request):
+        [[(_, name)]] = request.transport.get_extra_info("peercert")["subject"]
+        return web.Response(text=name, status=200 if name == "new" else 401)
+
+    old, new = certificate("old"), certificate("new")
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.verify_mode = ssl.CERT_REQUIRED
+    tls.load_cert_chain(old)
+    tls.load_verify_locations(old)
+    tls.load_verify_locations(new)
+    await (server := RawTestServer(answer, host="127.0.0.1")).start_server(ssl=tls)
+    cluster = {"server": str(server.make_url("")), "insecure-skip-tls-verify": True}
+    user = {"client-certificate": str(old), "client-key": str(old)}
+
+    async with server, connect(kubeconfig(tmp_path, cluster, user)) as api:
+        new.replace(old)
+
+        assert await api.get("/api") == b"new"
+
+
+async def test_a_failing_exec_plugin_is_explained_once(kubernetes, caplog):
+    arguments = ["-c", "raise SystemExit('please sign in')"]
+    plugin = {"apiVersion": "v1", "command": sys.executable, "args": arguments}
+
+    with pytest.raises(BadSetting, match="please sign in"):
+        async with as_user(kubernetes, {"exec": plugin}):
+            pass
+
+    assert caplog.messages == []
 
 
 async def test_renewal_does_not_follow_a_change_of_the_current_context(kubernetes):

@@ -89,8 +89,7 @@ async def test_an_expired_watch_lists_again(kubernetes, kube_api, namespace):
         first, _ = await take(notices, 2)
         kubernetes.delete(pod("old", namespace))
         kubernetes.create(pod("new", namespace))
-        kubernetes.stop_apiserver()
-        kubernetes.start_apiserver()
+        kubernetes.restart_apiserver()
         second, end = await take(notices, 2)
 
     assert list(map(name_of, second.objects)) == ["new"]
