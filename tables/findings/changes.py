@@ -93,7 +93,7 @@ def _outcome(
 ) -> tuple[str, str]:
     """What became of the object."""
     facts, now_s = new.facts, cluster.step.now_s
-    had = [(each.reason, each.container, each.mark) for each in old.facts.problems]
+    had = {(each.reason, each.container, each.mark) for each in old.facts.problems}
     for problem in facts.problems:
         # One that needs a grace period is, so far, ordinary.
         counts = problem.due_s <= now_s < problem.until_s and problem.reason != SUCCEEDED

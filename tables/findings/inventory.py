@@ -75,6 +75,7 @@ def remove(cluster: Cluster, ref: Ref, old: Known | None, last: Known | None = N
 
 
 def forget(cluster: Cluster, ref: Ref, old: Known) -> None:
+    """Takes an object out of the state, and resolves its findings, without a change."""
     step = cluster.step
     if ref in cluster.touched:
         # What it did in its last moments is told before it is resolved.
