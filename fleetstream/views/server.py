@@ -1,32 +1,68 @@
 """Mounts the views on a Faust app, with or without Kafka behind it."""
 
-from typing import Any
+import re
+from typing import Any, cast
 
 import faust
-from faust.web import Request, Response, View
+from aiohttp.web import Application
+from faust.web.base import BlueprintManager
+from faust.web.drivers.aiohttp import Web
+from msgspec.structs import replace
+from yarl import URL
 
 from fleetstream.replica import Replica
+from fleetstream.views.access import Access
+from fleetstream.views.answers import PeerView, query_views
+from fleetstream.views.base import Site, SiteView, add_headers, gate
+from fleetstream.views.browser import Console, ConsoleFile, Session
+from fleetstream.views.gather import Gatherer
+from fleetstream.views.openapi import OpenApi
+from fleetstream.views.probes import Health, Metrics, Readiness
 from fleetstream.views.settings import WebSettings
+
+_VIEWS = (Console, ConsoleFile, Session, Health, Readiness, Metrics, OpenApi, PeerView)
+# aiohttp knows the route `/a/{name:.+}` as `/a/{name}`.
+_PATTERN = re.compile(r":[^}]*")
 
 
 def faust_settings(web: WebSettings) -> dict[str, Any]:
     return {
         "web_bind": web.bind,
         "web_port": web.port,
+        "web_host": web.host,
         "canonical_url": web.url,
-        "web_tables_enabled": False,
-        "web_router_enabled": False,
     }
 
 
 def mount(app: faust.App, replica: Replica, web: WebSettings) -> None:
-    class Health(View):
-        async def get(self, request: Request, **_: Any) -> Response:
-            return self.json({}, status=200 if replica.is_alive else 503)
+    """Raises `BadSetting` if the fleet's state would be open to the network by accident."""
+    access = Access(web)
+    access.check_bind(web.bind)
+    site = Site(replica, access, Gatherer(replica, app.conf.id, access.peer_headers))
+    views: list[type[SiteView]] = [*_VIEWS, *query_views()]
+    # None of Faust's own pages, whatever its flags and variables say: they dump whole tables.
+    app.web.blueprints = BlueprintManager()
+    for view in views:
+        app.page(view.path)(type(view.__name__, (view,), {"site": site}))
 
-    class Ready(View):
-        async def get(self, request: Request, **_: Any) -> Response:
-            return self.json({}, status=200 if replica.is_ready else 503)
+    async def before_listening(_: Application) -> None:
+        _follow_faust_flags(app, web, access)
 
-    app.page("/healthz")(Health)
-    app.page("/readyz")(Ready)
+    async def after_listening(_: Application) -> None:
+        await site.gatherer.close()
+
+    server = cast(Web, app.web).web_app
+    open_paths = {_PATTERN.sub("", view.path) for view in views if view.is_open}
+    server.middlewares.append(gate(access, open_paths))
+    server.on_response_prepare.append(add_headers)
+    server.on_startup.append(before_listening)
+    server.on_cleanup.append(after_listening)
+
+
+def _follow_faust_flags(app: faust.App, web: WebSettings, access: Access) -> None:
+    """`faust worker` applies `--web-bind`, `--web-port` and `--web-host` after the app is made."""
+    conf = app.conf
+    access.check_bind(conf.web_bind)
+    advertise = web.advertise if conf.web_host == web.host else conf.web_host
+    actual = replace(web, bind=conf.web_bind, port=conf.web_port, advertise=advertise)
+    conf.canonical_url = URL(actual.url)

@@ -1,0 +1,44 @@
+"""The views that answer queries: for a client about the fleet, and for a peer about a part."""
+
+from typing import Any, ClassVar
+
+from aiohttp.web import HTTPBadRequest, Request, Response
+
+from fleetstream.views.api import QUERIES
+from fleetstream.views.base import SiteView, json_response
+from fleetstream.views.gather import PEER_PATH, PeerRequest
+from fleetstream.views.problems import Incomplete
+from fleetstream.views.query import Query
+from streams.errors import BadInput
+from streams.records import decode
+
+_BY_PATH = {query.path: query for query in QUERIES}
+
+
+class QueryView(SiteView):
+    query: ClassVar[type[Query]]
+
+    async def get(self, request: Request, **_: Any) -> Response:
+        parameters = list(request.query.items())
+        return json_response(await self.site.gatherer.answer(self.query, parameters))
+
+
+class PeerView(SiteView):
+    path = PEER_PATH
+
+    async def post(self, request: Request, **_: Any) -> Response:
+        try:
+            asked = decode(await request.read(), PeerRequest)
+            query = _BY_PATH[asked.path].parse(asked.parameters)
+        except (BadInput, KeyError):
+            raise HTTPBadRequest from None
+        if asked.pipeline != self.site.gatherer.pipeline:
+            raise Incomplete("this replica belongs to another pipeline")
+        return json_response(await self.site.gatherer.read(query, sorted(set(asked.partitions))))
+
+
+def query_views() -> list[type[SiteView]]:
+    return [
+        type(query.__name__, (QueryView,), {"path": query.path, "query": query})
+        for query in QUERIES
+    ]

@@ -1,0 +1,21 @@
+"""The routes under `/api/v1`, one query each."""
+
+from fleetstream.views.api import compliance, findings, fleet, matrix, summary, usage
+from fleetstream.views.query import Query
+
+QUERIES: tuple[type[Query], ...] = (
+    summary.FleetSummary,
+    fleet.Hubs,
+    fleet.Clusters,
+    fleet.Policies,
+    fleet.Events,
+    findings.Findings,
+    compliance.ComplianceNow,
+    compliance.ComplianceHistory,
+    compliance.Pairs,
+    matrix.Matrices,
+    usage.Windows,
+    usage.TopConsumers,
+    usage.MeasuredClusters,
+    usage.Nodes,
+)

@@ -1,0 +1,162 @@
+"""Pairs of a policy and a cluster: counted by group, day by day, and all at once."""
+
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice, takewhile
+from operator import attrgetter
+from typing import Annotated
+
+import msgspec
+from msgspec.structs import asdict
+
+from fleetstream.views.api.parameters import Cluster, Days, Hub, Order, PolicyId
+from fleetstream.views.listing import Keyed, Listing, Row, keyed
+from fleetstream.views.problems import BadParameter
+from fleetstream.views.query import Partition, about, among, paced
+from streams.fleet import State
+from streams.records import decode, encode
+from tables.fleet.journal import countdown
+from tables.fleet.queries import current
+from tables.fleet.queries.counts import (
+    GROUPINGS,
+    Counts,
+    counts,
+    daily_counts,
+    is_in_key_order,
+    merge,
+)
+from tables.fleet.queries.pairs import PairHistory, pair_histories
+from tables.shelf import Key
+from tables.table import Table
+
+_LABEL = "label:"
+
+
+class Group(Counts, kw_only=True):
+    name: Annotated[str | None, about("With `by=policy`, the name that `group` is the id of.")] = (
+        None
+    )
+
+
+class _Counting(Listing, kw_only=True):
+    item_type = Group
+
+    by: Annotated[str, about(f"One of {', '.join(f'`{by}`' for by in GROUPINGS)}.")] = "hub"
+    hub: Hub = None
+    group: Annotated[
+        str | None, about("One group. Those without the label or annotation are the empty one.")
+    ] = None
+
+    def check(self) -> None:
+        if self.by not in GROUPINGS and not (self.by.startswith(_LABEL) and self.by != _LABEL):
+            raise BadParameter("by", f"must be among: {', '.join(GROUPINGS)}")
+
+    @property
+    def order_name(self) -> str:
+        return f"{super().order_name} {self.by}"
+
+    def count(self, table: Table, hub: str, after: Key | None) -> Iterator[Counts]:
+        raise NotImplementedError
+
+    def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
+        for owner in current.hubs(partition.fleet, hub=self.hub):
+            for item in self._of_hub(partition.fleet, owner.hub, after):
+                yield item.key, (item, partition.fleet)
+
+    def _of_hub(self, table: Table, hub: str, after: Key | None) -> Iterator[Counts]:
+        if self.group is None:
+            return self.count(table, hub, after)
+        start = (hub if is_in_key_order(self.by) else "", self.group)
+        onwards = self.count(table, hub, max(start, after or ()))
+        return takewhile(lambda item: item.group == self.group, onwards)
+
+    async def candidates(self, partitions: Sequence[Partition]) -> AsyncIterator[Keyed]:
+        if is_in_key_order(self.by):
+            async for candidate in super().candidates(partitions):
+                yield candidate
+            return
+        # A group spans hubs, and each hub's shares come in key order.
+        after, shares = self.after, []
+        for partition in partitions:
+            for owner in list(current.hubs(partition.fleet, hub=self.hub)):
+                first = islice(self._of_hub(partition.fleet, owner.hub, after), self.limit + 1)
+                shares.append([share async for share in paced(first)])
+        for total in merge(chain.from_iterable(shares)):
+            yield total.key, (total, None)
+
+    def present(self, candidate: tuple[Counts, Table | None]) -> Counts:
+        item, table = candidate
+        if self.by != "policy" or table is None:
+            return item
+        spec = current.spec_of(table, item.hub or "", item.group)
+        return Group(**asdict(item), name=spec.name if spec else None)
+
+    def join(self, rows: Iterable[Row]) -> list[Row]:
+        if is_in_key_order(self.by):
+            return list(rows)
+        return [
+            Row(key, msgspec.Raw(encode(merge(decode(row.item, Counts) for row in shares)[0])))
+            for key, shares in groupby(rows, attrgetter("key"))
+        ]
+
+
+class ComplianceNow(_Counting, kw_only=True):
+    """Pairs of a policy and a cluster, counted by their state now."""
+
+    path = "/api/v1/compliance"
+
+    order: Order = "key"
+
+    def check(self) -> None:
+        super().check()
+        if self.is_ranked and not is_in_key_order(self.by):
+            raise BadParameter("order", "`worst` needs `by` to be hub, cluster or policy")
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.order == "worst"
+
+    def count(self, table: Table, hub: str, after: Key | None) -> Iterator[Counts]:
+        return counts(table, self.by, hub=hub, after=after)
+
+    def rank(self, candidate: tuple[Counts, Table]) -> Key:
+        item = candidate[0]
+        return (*map(countdown, (item.non_compliant, item.pending, item.unknown)), *item.key)
+
+
+class ComplianceHistory(_Counting, kw_only=True):
+    """The same counts for each UTC day, with each pair in its worst state of the day."""
+
+    path = "/api/v1/compliance/history"
+
+    days: Days = 30
+
+    def count(self, table: Table, hub: str, after: Key | None) -> Iterator[Counts]:
+        return daily_counts(table, self.by, hub=hub, days=self.days, after=after)
+
+
+class Pairs(Listing, kw_only=True):
+    """For each pair, its worst state and its transitions on each UTC day."""
+
+    path = "/api/v1/compliance/pairs"
+    item_type = PairHistory
+
+    hub: Hub = None
+    policy_id: PolicyId = None
+    cluster: Cluster = None
+    days: Days = 30
+    state: Annotated[list[State] | None, about("A state that it had on any of the days.")] = None
+
+    def admits(self, pair: PairHistory) -> bool:
+        return any(among(self.state, day.state) for day in pair.days)
+
+    def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
+        return keyed(
+            pair_histories(
+                partition.fleet,
+                hub=self.hub,
+                policy_id=self.policy_id,
+                cluster=self.cluster,
+                days=self.days,
+                after=after,
+            )
+        )

@@ -1,0 +1,159 @@
+"""Hubs, clusters, policies and their events."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from fleetstream.views.api.parameters import ANY_OF, Cluster, Exact, Hub, PolicyId, Stale
+from fleetstream.views.listing import Keyed, Listing, keyed
+from fleetstream.views.query import Partition, about, among, equal, mentions
+from streams.fleet import Phase, State
+from tables.fleet.journal import EventKind
+from tables.fleet.queries import current
+from tables.fleet.queries.current import ClusterItem, HubItem, PolicyItem
+from tables.fleet.queries.events import EventItem, events
+from tables.shelf import Key
+
+
+class Hubs(Listing, kw_only=True):
+    """Hubs and their liveness, by name."""
+
+    path = "/api/v1/hubs"
+    item_type = HubItem
+
+    hub: Hub = None
+    status: Annotated[list[Literal["active", "inactive"]] | None, ANY_OF] = None
+    cluster_id: Exact = None
+
+    def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
+        return keyed(current.hubs(partition.fleet, hub=self.hub, after=after))
+
+    def admits(self, hub: HubItem) -> bool:
+        return among(self.status, hub.status) and equal((self.cluster_id, hub.cluster_id))
+
+
+class Clusters(Listing, kw_only=True):
+    """Managed clusters and their imports, by hub and name."""
+
+    path = "/api/v1/clusters"
+    item_type = ClusterItem
+
+    hub: Hub = None
+    name: Cluster = None
+    id: Exact = None
+    phase: Annotated[list[Phase] | None, ANY_OF] = None
+    available: Annotated[bool | None, about("Whether its Available condition is True.")] = None
+    kubernetes_version: Exact = None
+    label: Annotated[str | None, about("`KEY=VALUE`, or `KEY` for any value.")] = None
+    search: Annotated[str | None, about("Part of its name, id or a `KEY=VALUE` label.")] = None
+    stale: Stale = None
+
+    def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
+        return keyed(current.clusters(partition.fleet, hub=self.hub, name=self.name, after=after))
+
+    def admits(self, cluster: ClusterItem) -> bool:
+        labels = cluster.labels or {}
+        return (
+            among(self.phase, cluster.phase)
+            and equal(
+                (self.id, cluster.id),
+                (self.available, cluster.available),
+                (self.kubernetes_version, cluster.kubernetes_version),
+                (self.stale, cluster.stale),
+            )
+            and self._has_label(labels)
+            and mentions(self.search, cluster.name, cluster.id, *map("=".join, labels.items()))
+        )
+
+    def _has_label(self, labels: dict[str, str]) -> bool:
+        if self.label is None:
+            return True
+        key, has_value, value = self.label.partition("=")
+        return labels.get(key) == value if has_value else key in labels
+
+
+class Policies(Listing, kw_only=True):
+    """Policies with their clusters in each state, by hub and id."""
+
+    path = "/api/v1/policies"
+    item_type = PolicyItem
+
+    hub: Hub = None
+    policy_id: PolicyId = None
+    name: Exact = None
+    namespace: Exact = None
+    severity: Exact = None
+    remediation: Exact = None
+    disabled: Annotated[bool | None, about("Whether the policy is disabled.")] = None
+    standard: Annotated[str | None, about("One of its `standards`.")] = None
+    category: Annotated[str | None, about("One of its `categories`.")] = None
+    control: Annotated[str | None, about("One of its `controls`.")] = None
+    cluster: Annotated[str | None, about("A cluster on which it is placed.")] = None
+    state: Annotated[
+        list[State] | None, about("A state that it has on `cluster`, or else on any cluster.")
+    ] = None
+    search: Annotated[str | None, about("Part of its name or namespace.")] = None
+    stale: Stale = None
+
+    def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
+        table = partition.fleet
+        return keyed(current.policies(table, hub=self.hub, policy_id=self.policy_id, after=after))
+
+    def admits(self, policy: PolicyItem) -> bool:
+        annotations = (
+            (self.standard, policy.standards),
+            (self.category, policy.categories),
+            (self.control, policy.controls),
+        )
+        return (
+            equal(
+                (self.name, policy.name),
+                (self.namespace, policy.namespace),
+                (self.severity, policy.severity),
+                (self.remediation, policy.remediation),
+                (self.disabled, policy.disabled),
+                (self.stale, policy.stale),
+            )
+            and all(wanted in (None, *(values or ())) for wanted, values in annotations)
+            and mentions(self.search, policy.name, policy.namespace)
+            and self._is_placed(policy)
+        )
+
+    def _is_placed(self, policy: PolicyItem) -> bool:
+        by_state = {
+            "compliant": policy.compliant,
+            "nonCompliant": policy.non_compliant,
+            "pending": policy.pending,
+            "unknown": policy.unknown,
+        }
+        lists = [names for state, names in by_state.items() if among(self.state, state)]
+        if self.cluster is not None:
+            return any(self.cluster in names for names in lists)
+        return self.state is None or any(lists)
+
+
+class Events(Listing, kw_only=True):
+    """Policy and cluster events, newest first."""
+
+    path = "/api/v1/events"
+    item_type = EventItem
+
+    hub: Hub = None
+    cluster: Cluster = None
+    policy_id: PolicyId = None
+    policy_name: Exact = None
+    kind: Annotated[list[EventKind] | None, ANY_OF] = None
+    reason: Exact = None
+    compliance: Annotated[list[State] | None, ANY_OF] = None
+
+    def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
+        hub, policy_id, cluster = self.hub, self.policy_id, self.cluster
+        return keyed(
+            events(partition.fleet, hub=hub, policy_id=policy_id, cluster=cluster, after=after)
+        )
+
+    def admits(self, event: EventItem) -> bool:
+        return (
+            among(self.kind, event.kind)
+            and among(self.compliance, event.compliance)
+            and equal((self.reason, event.reason), (self.policy_name, event.policy_name))
+        )

@@ -1,0 +1,67 @@
+// Numbers and times as people read them. Times are UTC, as they are in the API and in logs.
+
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+const SPANS = [["d", 86_400], ["h", 3600], ["m", 60], ["s", 1]];
+const whole = new Intl.NumberFormat("en");
+const rough = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+export const UNKNOWN = "–";
+
+let recordedUntilMs;
+
+/** Where the data is a replayed recording, ages count back from its end and not from today. */
+export function setRecordedUntil(time) {
+  recordedUntilMs = time && Date.parse(time);
+}
+
+export const secondsSince = (time) =>
+  Math.max(0, ((recordedUntilMs ?? Date.now()) - Date.parse(time)) / 1000);
+
+export const count = (number) => whole.format(number);
+export const figure = (number) => rough.format(number);
+
+export const plural = (number, one, many = `${one}s`) =>
+  `${count(number)} ${number === 1 ? one : many}`;
+
+/** Rounds down, so that 100% means all. */
+export const percent = (share) =>
+  Number.isFinite(share) ? `${Math.floor(share * 1000 + 1e-9) / 10}%` : UNKNOWN;
+
+export function bytes(number) {
+  if (number === undefined) return UNKNOWN;
+  const power = Math.max(0, Math.min(BYTE_UNITS.length - 1, Math.floor(Math.log2(number) / 10)));
+  return `${figure(number / 1024 ** power)} ${BYTE_UNITS[power]}`;
+}
+
+/** From percent of a core to the units of a pod's limits. */
+export function cpu(percentOfCore) {
+  if (percentOfCore === undefined) return UNKNOWN;
+  if (percentOfCore < 100) return `${figure(percentOfCore * 10)}m`;
+  return `${figure(percentOfCore / 100)} ${percentOfCore === 100 ? "core" : "cores"}`;
+}
+
+/** Its two largest units: `3h 20m`. */
+export function duration(seconds) {
+  if (seconds === undefined) return UNKNOWN;
+  const total = Math.round(seconds);
+  const first = SPANS.findIndex(([, size]) => total >= size);
+  if (first < 0) return "0s";
+  const [[unit, size], next] = SPANS.slice(first);
+  const rest = next && Math.floor((total % size) / next[1]);
+  return `${Math.floor(total / size)}${unit}${rest ? ` ${rest}${next[0]}` : ""}`;
+}
+
+export function age(time) {
+  const seconds = secondsSince(time);
+  if (seconds < 10) return "just now";
+  return `${duration(seconds).split(" ")[0]} ago`;
+}
+
+export const timeOfDay = (time) => new Date(time).toISOString().slice(11, 19);
+export const minute = (time) => timeOfDay(time).slice(0, 5);
+export const day = (time) => `${new Date(time).getUTCDate()} ${MONTHS[new Date(time).getUTCMonth()]}`;
+export const moment = (time) =>
+  `${day(time)} ${new Date(time).getUTCFullYear()}, ${timeOfDay(time)} UTC`;
+
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);

@@ -1,0 +1,132 @@
+// One finding: what is wrong, what it affects, and the evidence.
+
+import { getOne } from "../app/api.js";
+import { h } from "../app/dom.js";
+import { count, duration, moment, percent, secondsSince } from "../app/format.js";
+import { clusterHref, href } from "../app/route.js";
+import { chart, UNITS } from "../parts/chart.js";
+import { columns, empty, facts, heading, missingPage, panel } from "../parts/layout.js";
+import { silentHubNotice, stack } from "../parts/layout.js";
+import { impactText, stamp } from "../parts/lists.js";
+import { link, mark, quiet, resourceName, SEVERITIES, severityMark, tag } from "../parts/marks.js";
+import { lines, table } from "../parts/table.js";
+
+const PARENT = ["#/findings", "Findings"];
+const MEASURES = [
+  { title: "Memory", unit: UNITS.bytes, field: (what) => `memory${what}Bytes` },
+  { title: "CPU", unit: UNITS.cpu, field: (what) => `cpu${what}Percent` },
+];
+
+export async function findingPage({ names: [fingerprint] }) {
+  const finding = await getOne("findings", { fingerprint });
+  if (!finding) {
+    const explanation = "It has probably resolved. A hub's findings go at once, and a cluster's after a day.";
+    return missingPage("No such finding", explanation, PARENT);
+  }
+  const { title, message, context } = finding;
+  const content = [
+    heading(title, { parent: PARENT, marks: severityMark(finding), about: h("span.message", message) }),
+    silentHubNotice(finding),
+    columns(
+      "wide-left",
+      stack(
+        context.metrics.map((usage) => usagePanel(usage, finding)),
+        eventsPanel(context.events),
+        context.logs.length > 0 && panel("Logs", {}, h("pre", { tabindex: 0 }, context.logs.join("\n"))),
+      ),
+      stack(impactPanel(finding), panel("Finding", {}, await details(finding))),
+    ),
+  ];
+  return { title, content };
+}
+
+function usagePanel(usage, { cluster, resource: { namespace } }) {
+  const { pod, windows } = usage;
+  const stepMs = windows.length ? Date.parse(windows[0].end) - Date.parse(windows[0].start) : 0;
+  const drawn = ({ title, unit, field }) => {
+    const series = [["Highest", "Max"], ["Average", "Avg"]].map(([name, what]) => ({
+      name,
+      points: windows.map((window) => ({ time: window.start, value: window[field(what)] })),
+    }));
+    const [peak, limit, request] = ["Peak", "Limit", "Request"].map((what) => usage[field(what)]);
+    const limits = [
+      { name: "Limit", value: limit },
+      { name: "Request", value: request === limit ? undefined : request },
+    ];
+    const against = limit ? `${percent(peak / limit)} of its limit` : "no limit";
+    return h(
+      "div",
+      h("h3", title, peak !== undefined && quiet(`Peak ${unit.format(peak)}, ${against}`)),
+      chart(`${title} of ${pod}`, { unit, stepMs, series, limits }),
+    );
+  };
+  const tools = link(href(["usage"], { cluster, namespace, pod }), "Open in Usage");
+  return panel(`Pod ${pod}`, { tools }, h("div.pair", MEASURES.map(drawn)));
+}
+
+function eventsPanel(events) {
+  if (!events.length) return panel("Events", {}, empty("No events", "None was recorded for this finding."));
+  const reason = (event) => (event.type === "Warning" ? mark(SEVERITIES.WARNING, event.reason) : event.reason);
+  const what = ({ message, resource }) => [
+    h("span.message", message),
+    lines(undefined, `${resource.kind} ${resourceName(resource)}`),
+  ];
+  return panel(
+    "Events",
+    {},
+    table(
+      events,
+      (event) => `${event.time} ${event.reason}`,
+      ["Time (UTC)", (event) => stamp(event.time), "tight"],
+      ["Reason", reason, "tight extra"],
+      ["Message", what, "prose"],
+      ["Times", (event) => count(event.count), "number extra"],
+    ),
+  );
+}
+
+const tags = (items = []) => items.length > 0 && h("span.tags", items);
+const resourceTag = (resource) => tag([quiet(resource.kind), " ", resourceName(resource)]);
+
+function impactPanel({ impact, hub, context }) {
+  const { services = [], workloads = [], clusters = [] } = impact;
+  const clusterTag = (name) => (hub ? h("a.tag", { href: clusterHref(hub, name) }, name) : tag(name));
+  const unlisted = clusters.length > 0 && impact.unit === "clusters" && impact.affected - clusters.length;
+  return panel(
+    "Impact",
+    {},
+    facts(
+      ["Affects", h("b", impactText(impact))],
+      ["Services", tags(services.map(tag))],
+      ["Workloads", tags(workloads.map(resourceTag))],
+      ["Clusters", tags([...clusters.map(clusterTag), ...(unlisted > 0 ? [quiet(`and ${count(unlisted)} more`)] : [])])],
+      ["Related", tags(context.related.map(resourceTag))],
+    ),
+  );
+}
+
+async function details(finding) {
+  const { reason, resource, cluster, hub, startsAt, endsAt } = finding;
+  const filtered = (filters, text) => text && link(href(["findings"], filters), text);
+  const lasted = secondsSince(startsAt) - (endsAt ? secondsSince(endsAt) : 0);
+  const page = await resourceHref(finding);
+  return facts(
+    ["Severity", mark(SEVERITIES[finding.severity])],
+    ["Reason", filtered({ reason }, reason)],
+    [resource.kind, page ? link(page, resourceName(resource)) : resourceName(resource)],
+    ["In cluster", filtered({ cluster }, cluster)],
+    ["On hub", filtered({ hub }, hub)],
+    ["Started", moment(startsAt)],
+    ["Resolved", endsAt && moment(endsAt)],
+    [endsAt ? "Lasted" : "Firing for", duration(lasted)],
+    ["Count", count(finding.count)],
+    ["Fingerprint", h("code", finding.fingerprint)],
+  );
+}
+
+async function resourceHref({ hub, cluster, resource: { kind, namespace, name } }) {
+  if (kind === "Node") return href(["usage"], { cluster, hostname: name });
+  if (hub && kind === "ManagedCluster") return clusterHref(hub, name);
+  const policy = hub && kind === "Policy" && (await getOne("policies", { hub, namespace, name }));
+  return policy && href(["compliance", hub, policy.policyId]);
+}

@@ -1,0 +1,96 @@
+// What a cluster, a node, a namespace or a pod consumes, and who consumes the most.
+
+import { get, getAll } from "../app/api.js";
+import { h } from "../app/dom.js";
+import { bytes, cpu } from "../app/format.js";
+import { href } from "../app/route.js";
+import { choice, filterBar, nameBox, namesOrAll, segments } from "../parts/filters.js";
+import { columns, command, empty, heading, notice, panel } from "../parts/layout.js";
+import { ago, link } from "../parts/marks.js";
+import { lines, table } from "../parts/table.js";
+import { usageCharts } from "../parts/usage-charts.js";
+
+const TOP = 10;
+const SUGGESTIONS = 100;
+const TROUBLED_NODES = 3;
+
+export async function usagePage({ filters }) {
+  const clusters = (await getAll("usage/clusters")).map((one) => one.cluster);
+  const { hostname, namespace, pod, measure = "cpu" } = filters;
+  const cluster = filters.cluster ?? (clusters.length === 1 ? clusters[0] : undefined);
+  const top = async (by, within) =>
+    (await get("usage/top", { by, measure, cluster, ...within, limit: SUGGESTIONS })).items;
+  const [namespaces, nodes, pods, troubled, charts] = await Promise.all([
+    top("namespace"),
+    top("hostname"),
+    top("pod", { hostname, namespace }),
+    get("usage/nodes", { cluster, hostname, status: ["failing", "silent"], limit: TROUBLED_NODES }),
+    cluster && usageCharts({ cluster, hostname, namespace, pod }),
+  ]);
+  if (!clusters.length && !nodes.length) {
+    return { title: "Usage", content: [heading("Usage"), h("section.panel", nothingMeasured())] };
+  }
+  const within = [hostname && `node ${hostname}`, namespace && `namespace ${namespace}`].filter(Boolean);
+  const ranking = (title, items, name, note) => consumersPanel(title, note, items, name, measure, cluster);
+  const content = [
+    heading("Usage", { about: "The last hour of windows, and the last ten minutes for a pod. Times are UTC." }),
+    filterBar(
+      choice("cluster", "Cluster", clusters.length === 1 ? [["", clusters[0]]] : namesOrAll(clusters), ["hostname", "namespace", "pod"]),
+      nameBox("hostname", "Node", nodes.map((one) => one.hostname), ["pod"]),
+      nameBox("namespace", "Namespace", namespaces.map((one) => one.namespace), ["pod"]),
+      nameBox("pod", "Pod", pods.map((one) => one.pod)),
+      (hostname || namespace || pod) && h("a.button", { href: href(["usage"], { cluster: filters.cluster }) }, "Whole cluster"),
+    ),
+    troubledNotice(troubled),
+    charts || h("section.panel", empty("Choose a cluster", "Or open one of the top consumers below to see its charts.")),
+    h(
+      "div.title",
+      { "data-key": "top" },
+      h("h2", "Top consumers"),
+      segments("measure", "Rank by", [["", "CPU"], ["memory", "Memory"]]),
+    ),
+    columns(
+      "thirds",
+      ranking("Namespaces", namespaces, "namespace"),
+      ranking("Pods", pods, "pod", within.length > 0 && `In ${within.join(", ")}`),
+      ranking("Nodes", nodes, "hostname"),
+    ),
+  ];
+  return { title: "Usage", content };
+}
+
+const nothingMeasured = () =>
+  empty(
+    "No usage yet",
+    "It comes from ",
+    command("fleetstream kubelet"),
+    ". The first window closes a minute or two after the first poll.",
+  );
+
+function troubledNotice({ items, next }) {
+  if (!items.length) return undefined;
+  const each = items.map(({ hostname, status, lastPoll }, index) => [
+    index > 0 && ", ",
+    status === "silent" ? [`${hostname} (last polled `, ago(lastPoll), ")"] : `${hostname} (polls fail)`,
+  ]);
+  return notice("Figures are missing or stale", "for ", each, next ? " and more." : ".");
+}
+
+function consumersPanel(title, note, all, field, measure, shownCluster) {
+  const items = all.slice(0, TOP);
+  if (!items.length) return panel(title, { note }, empty("None", "Nothing was measured lately."));
+  const [amountOf, format, unit] =
+    measure === "memory" ? [(one) => one.memoryBytes, bytes, "Memory"] : [(one) => one.cpuPercent, cpu, "CPU"];
+  const name = (one) => {
+    const { cluster, namespace } = one;
+    const filters = { cluster, namespace, [field]: one[field], measure: measure === "cpu" ? undefined : measure };
+    const where = [!shownCluster && cluster, field === "pod" && namespace].filter(Boolean).join(" / ");
+    return lines([link(href(["usage"], filters), one[field]), h("span.quiet", where)]);
+  };
+  const amount = (one) => {
+    const width = `${(100 * amountOf(one)) / (amountOf(items[0]) || 1)}%`;
+    return h("span.share", h("span.meter", h("span", { style: { width } })), h("span", format(amountOf(one))));
+  };
+  const key = (one) => [one.cluster, one.hostname, one.namespace, one.pod].join("/");
+  return panel(title, { note }, table(items, key, ["Name", name, "main"], [unit, amount, "number"]));
+}

@@ -1,0 +1,65 @@
+// The blocks that pages are made of.
+
+import { h } from "../app/dom.js";
+import { icon } from "./icons.js";
+import { link } from "./marks.js";
+
+/** `parent` is the address and the name of the list that the page belongs to. */
+export const heading = (title, { parent, marks, about } = {}) =>
+  h(
+    "div.heading",
+    { "data-key": "heading" },
+    parent && h("p.crumb", link(...parent)),
+    h("div.title", h("h1", title), marks),
+    about && h("p.about", about),
+  );
+
+export const panel = (title, { note, tools } = {}, ...content) =>
+  h(
+    "section.panel",
+    { "data-key": title, "aria-label": title },
+    h("header", h("h2", title), note && h("p.note", note), tools && h("div.tools", tools)),
+    content,
+  );
+
+export const columns = (kind, ...blocks) => h("div.columns", { class: kind, "data-key": kind }, blocks);
+export const stack = (...blocks) => h("div.stack", blocks);
+export const padded = (...content) => h("div.padded", content);
+
+export const empty = (title, ...explanation) => h("div.empty", h("strong", title), h("p", explanation));
+
+export const notice = (title, ...text) =>
+  h("p.notice", icon("triangle"), h("span", h("strong", title), " ", text));
+
+export const silentHubNotice = ({ stale, hub }) =>
+  stale && notice(`Hub ${hub} is silent.`, "This is what it last reported.");
+
+/** Pairs of a name and a value. One without a value is left out. */
+export const facts = (...pairs) =>
+  h(
+    "dl.facts",
+    pairs
+      .filter(([, value]) => value !== undefined && value !== false && value.length !== 0)
+      .map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
+
+export const tile = (href, label, value, ...detail) =>
+  h("a.tile", { href }, h("span.label", label), h("span.value", value), h("span.detail", detail));
+
+export const missingPage = (title, explanation, parent = ["#/", "Overview"]) => ({
+  title,
+  content: [heading(title, { parent }), h("section.panel", empty("Nothing here", explanation))],
+});
+
+export const command = (text) => h("code", text);
+
+export const noHubs = () =>
+  empty(
+    "No hub has reported yet",
+    "Compliance and clusters come from hubs. Run ",
+    command("fleetstream hub"),
+    " against one, or point a Global Hub agent at this Kafka.",
+  );
+
+export const noMatches = (what, href) =>
+  empty(`No ${what} match these filters`, link(href, "Clear the filters"));

@@ -1,0 +1,119 @@
+"""Asks each partition's owner for its part of an answer, and gives all of it or nothing."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from http import HTTPStatus
+from typing import Any
+
+import aiohttp
+import msgspec
+
+from fleetstream.replica import Replica
+from fleetstream.views.problems import Incomplete, Refusal
+from fleetstream.views.query import Partition, Query
+from streams import topics
+from streams.errors import BadInput
+from streams.records import decode, encode
+
+PEER_PATH = "/peer/v1/part"
+# Far above what a busy replica needs, and below the patience of whoever is asking.
+_PEER_TIMEOUT = aiohttp.ClientTimeout(total=10, connect=2)
+_AGENT_TOPICS = (topics.HUB_EVENTS, topics.OBJECTS, topics.KUBELET, topics.NODE_WINDOWS)
+
+
+class PeerRequest(msgspec.Struct):
+    pipeline: str
+    """Another pipeline's worker may have come to live at a replica's address."""
+    partitions: list[int]
+    path: str
+    parameters: list[tuple[str, str]]
+
+
+class _BadQuery(Refusal):
+    status = 400
+
+
+class Gatherer:
+    def __init__(self, replica: Replica, pipeline: str, peer_headers: Mapping[str, str]) -> None:
+        self.pipeline = pipeline
+        self._replica = replica
+        self._peer_headers = peer_headers
+        self._session: aiohttp.ClientSession | None = None
+
+    async def answer(self, kind: type[Query], parameters: list[tuple[str, str]]) -> Any:
+        query = kind.parse(parameters)
+        own, by_owner = self._share_out()
+        asked = [
+            self._ask(url, PeerRequest(self.pipeline, numbers, kind.path, parameters), kind)
+            for url, numbers in by_owner.items()
+        ]
+        try:
+            async with asyncio.TaskGroup() as group:
+                tasks = [group.create_task(work) for work in (*asked, self.read(query, own))]
+        except* Refusal as refusals:
+            raise refusals.exceptions[0] from None
+        return query.combine([task.result() for task in tasks])
+
+    async def read(self, query: Query, numbers: Collection[int]) -> Any:
+        """This replica's part, if it held these partitions from start to end."""
+        partitions = self._held(numbers)
+        try:
+            part = await query.read(partitions)
+        except OSError as error:
+            raise Incomplete(f"{_named(numbers)} could not be read: {error}") from None
+        except BadInput as error:
+            raise _BadQuery(str(error)) from None
+        if self._held(numbers) != partitions:
+            raise Incomplete(f"{_named(numbers)} moved during the query")
+        return part
+
+    def own_partitions(self) -> dict[int, Partition]:
+        tables = [self._replica.recovered(topic) for topic in _AGENT_TOPICS]
+        return {number: Partition(*(of[number] for of in tables)) for number in tables[0]}
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+
+    def _held(self, numbers: Collection[int]) -> list[Partition]:
+        own = self.own_partitions()
+        if numbers and not (self._replica.is_ready and own.keys() >= set(numbers)):
+            raise Incomplete(f"{_named(numbers)} cannot be read until a rebalance is over")
+        return [own[number] for number in numbers]
+
+    def _share_out(self) -> tuple[list[int], dict[str, list[int]]]:
+        if not self._replica.is_ready:
+            raise Incomplete("this replica is joining its group or recovering its tables")
+        own, owners = sorted(self.own_partitions()), self._replica.owners()
+        others = [number for number in range(self._replica.partitions) if number not in own]
+        if orphans := [number for number in others if number not in owners]:
+            raise Incomplete(f"no replica is known to own {_named(orphans)}")
+        by_owner = defaultdict(list)
+        for number in others:
+            by_owner[owners[number]].append(number)
+        return own, by_owner
+
+    async def _ask(self, url: str, request: PeerRequest, kind: type[Query]) -> Any:
+        owner = f"{url}, which owns {_named(request.partitions)},"
+        if self._session is None:
+            self._session = aiohttp.ClientSession(headers=self._peer_headers, timeout=_PEER_TIMEOUT)
+        try:
+            posting = self._session.post(
+                url + PEER_PATH, data=encode(request), allow_redirects=False
+            )
+            async with posting as response:
+                body = await response.read()
+            if response.status == HTTPStatus.OK:
+                return decode(body, kind.part_type)
+        except (aiohttp.ClientError, TimeoutError, BadInput):
+            raise Incomplete(f"{owner} does not answer") from None
+        if response.status == HTTPStatus.SERVICE_UNAVAILABLE:
+            raise Incomplete(f"{owner} is not ready")
+        if response.status == HTTPStatus.UNAUTHORIZED:
+            raise Incomplete(f"{owner} has another token")
+        raise Incomplete(f"{owner} answered {response.status}")
+
+
+def _named(numbers: Collection[int]) -> str:
+    return f"partition{'s' * (len(numbers) != 1)} {', '.join(map(str, numbers))}"

@@ -1,0 +1,133 @@
+"""Lists that are paged by key, so that what comes or goes meanwhile shifts nothing."""
+
+import heapq
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import AsyncIterator, Iterable, Sequence
+from itertools import chain
+from operator import attrgetter, itemgetter
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
+
+import msgspec
+
+from fleetstream.views.problems import BadParameter
+from fleetstream.views.query import Partition, Query, about, paced
+from streams.records import Data, encode
+from tables.shelf import MAX_KEY_CHARS, SEPARATOR, Key
+
+T = TypeVar("T")
+
+MAX_LIMIT = 1000
+# A page ends early past this: one policy's item can name thousands of clusters.
+MAX_PAGE_BYTES = 2 * 2**20
+
+Keyed = tuple[Key, Any]
+
+
+class Page(Data, Generic[T]):
+    items: list[T]
+    next: Annotated[str | None, about("The next page's `cursor`, or null on the last page.")]
+
+
+class Row(msgspec.Struct, array_like=True, gc=False):
+    key: Key
+    item: msgspec.Raw
+
+
+class Stretch(msgspec.Struct):
+    """A replica's first rows after the cursor, in key order."""
+
+    rows: list[Row]
+    has_more: bool
+
+
+class Listing(Query, kw_only=True):
+    limit: Annotated[int, about("The most items on a page.", ge=1, le=MAX_LIMIT)] = 100
+    cursor: Annotated[str | None, about("The previous page's `next`.")] = None
+
+    part_type = Stretch
+    item_type: ClassVar[Any]
+
+    @classmethod
+    def answer_type(cls) -> Any:
+        return Page.__class_getitem__(cls.item_type)  # type: ignore[attr-defined]
+
+    def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
+        """One partition's candidates, in key order. Leave sifting to `admits`, which is paced."""
+        raise NotImplementedError
+
+    def admits(self, candidate: Any) -> bool:
+        return True
+
+    def present(self, candidate: Any) -> Any:
+        """The item, or None if it has gone meanwhile. What is costly to read is read here."""
+        return candidate
+
+    def rank(self, candidate: Any) -> Key:
+        """A candidate's key in the order that `is_ranked` asks for."""
+        raise NotImplementedError
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether another order than the stored one is wanted, which takes reading everything."""
+        return False
+
+    async def candidates(self, partitions: Sequence[Partition]) -> AsyncIterator[Keyed]:
+        after = self.after
+        if self.is_ranked:
+            scans = chain.from_iterable(self.scan(partition, None) for partition in partitions)
+            ranked = [(self.rank(c), c) async for _, c in paced(scans) if self.admits(c)]
+            ranked.sort(key=itemgetter(0))
+            ordered: Iterable[Keyed] = (each for each in ranked if each[0] > (after or ()))
+        else:
+            ordered = heapq.merge(*(self.scan(p, after) for p in partitions), key=itemgetter(0))
+        async for key, candidate in paced(ordered):
+            if self.admits(candidate):
+                yield key, candidate
+
+    async def read(self, partitions: Sequence[Partition]) -> Stretch:
+        rows: list[Row] = []
+        size = 0
+        async for key, candidate in self.candidates(partitions):
+            if len(rows) == self.limit or size > MAX_PAGE_BYTES:
+                return Stretch(rows, has_more=True)
+            if (item := self.present(candidate)) is not None:
+                rows.append(Row(key, msgspec.Raw(encode(item))))
+                size += len(rows[-1].item)
+        return Stretch(rows, has_more=False)
+
+    def combine(self, parts: Sequence[Stretch]) -> Page[msgspec.Raw]:
+        rows = self.join(heapq.merge(*(part.rows for part in parts), key=attrgetter("key")))
+        # Past the last row of a replica that has more, some of its rows would be missing.
+        horizons = [part.rows[-1].key for part in parts if part.has_more]
+        page = [row for row in rows[: self.limit] if all(row.key <= key for key in horizons)]
+        has_more = horizons or len(page) < len(rows)
+        cursor = urlsafe_b64encode(encode((self.order_name, page[-1].key))) if has_more else b""
+        return Page([row.item for row in page], cursor.decode().rstrip("=") or None)
+
+    def join(self, rows: Iterable[Row]) -> list[Row]:
+        """Where replicas can each have a share of one item, this adds them."""
+        return list(rows)
+
+    @property
+    def order_name(self) -> str:
+        """A cursor is good only for the order of keys that it came from."""
+        return self.path.rpartition("/")[2] + "!" * self.is_ranked
+
+    @property
+    def after(self) -> Key | None:
+        if self.cursor is None:
+            return None
+        try:
+            text = urlsafe_b64decode(self.cursor + "==")
+            order_name, key = msgspec.json.decode(text, type=tuple[str, Key])
+        except ValueError:
+            order_name, key = "", ()
+        joined = " ".join(key)
+        is_sound = key and SEPARATOR not in joined and len(joined) < MAX_KEY_CHARS
+        if order_name != self.order_name or not is_sound:
+            raise BadParameter("cursor", "is not one that this list gave")
+        return key
+
+
+def keyed(items: Iterable[Any]) -> Iterable[Keyed]:
+    return ((item.key, item) for item in items)
