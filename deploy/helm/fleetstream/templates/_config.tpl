@@ -1,0 +1,51 @@
+{{/* Projects a Secret's key into the pod, and points a setting at it: (list PART SECTION SETTING FILE REF). */}}
+{{- define "fleetstream.secretFile" -}}
+{{- $part := index . 0 }}{{ $section := index . 1 }}{{ $setting := index . 2 }}{{ $file := index . 3 }}{{ $ref := index . 4 -}}
+{{- if $ref.name -}}
+  {{- $source := dict "secret" (dict "name" $ref.name "items" (list (dict "key" $ref.key "path" $file))) -}}
+  {{- $_ := set $part "secrets" (append ($part.secrets | default list) $source) -}}
+  {{- $_ := set $section $setting (printf "/etc/fleetstream/%s" $file) -}}
+{{- end -}}
+{{- end }}
+
+{{/* Adds Kafka's section to a part's `config`, and keeps the Secrets it uses as its `kafka`. */}}
+{{- define "fleetstream.configure" -}}
+{{- $kafka := deepCopy .root.Values.config.kafka -}}
+{{- if not $kafka.servers }}{{ fail "set config.kafka.servers to Kafka's brokers, as HOST:PORT" }}{{ end -}}
+{{- $own := mergeOverwrite (deepCopy .root.Values.kafka) (deepCopy (.values.kafka | default dict)) -}}
+{{- $tls := $kafka.tls | default dict }}{{ $sasl := $kafka.sasl | default dict -}}
+{{- with $own.username }}{{ $_ := set $sasl "username" . }}{{ end -}}
+{{- if and (or $sasl.mechanism $sasl.username $own.passwordSecret.name) (not (and $sasl.mechanism $sasl.username $own.passwordSecret.name)) -}}
+  {{- fail (printf "for SASL, the %s needs config.kafka.sasl.mechanism, a username and kafka.passwordSecret.name" .name) -}}
+{{- end -}}
+{{- $cert := $own.certSecret -}}
+{{- include "fleetstream.secretFile" (list . $tls "caFile" "kafka-ca.crt" $own.caSecret) -}}
+{{- include "fleetstream.secretFile" (list . $tls "certFile" "kafka.crt" (dict "name" $cert.name "key" $cert.certKey)) -}}
+{{- include "fleetstream.secretFile" (list . $tls "keyFile" "kafka.key" (dict "name" $cert.name "key" $cert.privateKeyKey)) -}}
+{{- include "fleetstream.secretFile" (list . $sasl "passwordFile" "kafka-password" $own.passwordSecret) -}}
+{{- $_ := set $kafka "tls" $tls }}{{ $_ := set $kafka "sasl" $sasl -}}
+{{- $_ := set .config "kafka" $kafka }}{{ $_ := set . "kafka" $own -}}
+{{- end }}
+
+{{/* Two clusters under one name would each delete the other's objects, so there is no default. */}}
+{{- define "fleetstream.requireCluster" -}}
+{{- if not .Values.config.cluster }}{{ fail "set config.cluster to a name that no other cluster has" }}{{ end -}}
+{{- end }}
+
+{{/* A part's ServiceAccount and ConfigMap. Include it before the part's pod. */}}
+{{- define "fleetstream.accountAndConfig" -}}
+{{- include "fleetstream.configure" . -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "fleetstream.metadata" . | nindent 2 }}
+automountServiceAccountToken: false
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "fleetstream.metadata" . | nindent 2 }}
+data:
+  config.yaml: |
+    {{- toYaml .config | nindent 4 }}
+{{- end }}

@@ -1,0 +1,76 @@
+{{/* A part's pod template. A part may add `container` fields, `spec` fields, `mounts` and `volumes`. */}}
+{{- define "fleetstream.pod" -}}
+{{- $image := .root.Values.image -}}
+{{- if not $image.repository }}{{ fail "no image is published: build deploy/Dockerfile, push it, and set image.repository" }}{{ end -}}
+metadata:
+  labels:
+    {{- include "fleetstream.labels" . | nindent 4 }}
+  annotations:
+    checksum/config: {{ toYaml .config | sha256sum | quote }}
+    {{- with .values.podAnnotations }}{{ toYaml . | nindent 4 }}{{ end }}
+spec:
+  serviceAccountName: {{ include "fleetstream.name" . }}
+  automountServiceAccountToken: {{ .needsApi | default false }}
+  {{- /* A Service named fleetstream would set FLEETSTREAM_PORT=tcp://..., which is our --port. */}}
+  enableServiceLinks: false
+  {{- with $image.pullSecrets }}
+  imagePullSecrets:
+    {{- range . }}
+    - name: {{ quote . }}
+    {{- end }}
+  {{- end }}
+  securityContext:
+    {{- toYaml .root.Values.podSecurityContext | nindent 4 }}
+  {{- with merge (pick .values "nodeSelector" "tolerations" "affinity" "priorityClassName") (.spec | default dict) }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+  containers:
+    - name: {{ .name }}
+      image: {{ printf "%s:%s" $image.repository ($image.tag | default .root.Chart.AppVersion) | quote }}
+      imagePullPolicy: {{ $image.pullPolicy }}
+      args:
+        {{- toYaml .args | nindent 8 }}
+        - --config=/etc/fleetstream/config.yaml
+        - --log-level={{ .root.Values.logLevel }}
+      {{- with .env }}
+      env:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- with .container }}{{ toYaml . | nindent 6 }}{{ end }}
+      resources:
+        {{- toYaml (.values.resources | default dict) | nindent 8 }}
+      securityContext:
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities: {drop: [ALL]}
+      {{- /* A refused setting is the last line logged, which `kubectl describe` then shows. */}}
+      terminationMessagePolicy: FallbackToLogsOnError
+      volumeMounts:
+        - {name: config, mountPath: /etc/fleetstream, readOnly: true}
+        - {name: tmp, mountPath: /tmp}
+        {{- with .mounts }}{{ toYaml . | nindent 8 }}{{ end }}
+  volumes:
+    - name: config
+      projected:
+        sources:
+          - configMap: {name: {{ include "fleetstream.name" . }}}
+          {{- with .secrets }}{{ toYaml . | nindent 10 }}{{ end }}
+    - {name: tmp, emptyDir: {}}
+    {{- with .volumes }}{{ toYaml . | nindent 4 }}{{ end }}
+{{- end }}
+
+{{/* Two of a watcher or a hub agent would interleave their lists, so the old one stops first. */}}
+{{- define "fleetstream.singleton" -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "fleetstream.metadata" . | nindent 2 }}
+spec:
+  replicas: 1
+  strategy: {type: Recreate}
+  selector:
+    matchLabels:
+      {{- include "fleetstream.selector" . | nindent 6 }}
+  template:
+    {{- include "fleetstream.pod" . | nindent 4 }}
+{{- end }}

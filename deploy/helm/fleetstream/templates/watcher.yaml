@@ -1,0 +1,33 @@
+{{- if .Values.watcher.enabled }}
+{{- include "fleetstream.requireCluster" . }}
+{{- $config := pick .Values.config "cluster" "eventHandler" "resources" }}
+{{- $part := dict "root" . "name" "watcher" "values" .Values.watcher "args" (list "watch") "config" $config "needsApi" true }}
+
+{{- $served := merge (include "fleetstream.defaultKinds" . | fromYaml) .Values.watcher.apiResources }}
+{{- $kinds := include "fleetstream.watchedKinds" $config | fromJsonArray }}
+{{- $clusterRules := list }}{{ $namespaceRules := list }}
+{{- range $kinds }}
+  {{- $api := get $served . }}
+  {{- if not $api }}{{ fail (printf "the watcher needs RBAC for %s: give its group and resource under watcher.apiResources" .) }}{{ end }}
+  {{- $rule := dict "apiGroups" (list $api.group) "resources" (list $api.resource) "verbs" (list "list" "watch") }}
+  {{- if $api.clusterScoped }}{{ $clusterRules = append $clusterRules $rule }}{{ else }}{{ $namespaceRules = append $namespaceRules $rule }}{{ end }}
+{{- end }}
+{{- $context := dig "eventHandler" "contextGathering" dict $config }}
+{{- if and (has "Pod" $kinds) $context.includeLogs (dig "enabled" true $context) }}
+  {{- $namespaceRules = append $namespaceRules (dict "apiGroups" (list "") "resources" (list "pods/log") "verbs" (list "get")) }}
+{{- end }}
+{{- $namespaces := dig "eventHandler" "filters" "namespaces" list $config | uniq }}
+{{- if not $namespaces }}{{ $clusterRules = concat $clusterRules $namespaceRules }}{{ end }}
+
+{{ include "fleetstream.accountAndConfig" $part }}
+---
+{{ include "fleetstream.singleton" $part }}
+{{- if $clusterRules }}
+---
+{{ include "fleetstream.grant" (dict "part" $part "rules" $clusterRules) }}
+{{- end }}
+{{- range $namespaces }}
+---
+{{ include "fleetstream.grant" (dict "part" $part "rules" $namespaceRules "namespace" .) }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,131 @@
+# No image is published. Build deploy/Dockerfile, push it, and name your repository here.
+image:
+  repository: ""
+  # By default the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets.
+  pullSecrets: []
+
+# Fleetstream's configuration file. Each part is given the sections that it reads.
+# It becomes a ConfigMap, so credentials go in the Secrets named below.
+config:
+  # Required by the watcher and the kubelet poller, and different for every cluster.
+  cluster: ""
+  kafka:
+    # Required: HOST:PORT, separated by commas.
+    servers: ""
+    prefix: fleetstream
+    partitions: 8
+  web:
+    # "::" on an IPv6 cluster.
+    bind: 0.0.0.0
+    port: 6066
+
+logLevel: info
+
+# Every `...Secret` names a Secret that you create in the release's namespace.
+# A part can log in as a user of its own, with `username`, `passwordSecret` and `certSecret`
+# under its own `kafka`.
+kafka:
+  # The authority that signed the brokers. Naming it turns TLS on.
+  caSecret: {name: "", key: ca.crt}
+  # A client certificate, for mutual TLS.
+  certSecret: {name: "", certKey: tls.crt, privateKeyKey: tls.key}
+  # The password of config.kafka.sasl.username.
+  passwordSecret: {name: "", key: password}
+
+podSecurityContext:
+  runAsNonRoot: true
+  # The image's group. Set it to null on OpenShift, which assigns its own.
+  fsGroup: 10001
+  seccompProfile: {type: RuntimeDefault}
+
+# Every part below also takes `kafka`, `nodeSelector`, `tolerations`, `affinity`,
+# `priorityClassName` and `podAnnotations`.
+
+worker:
+  enabled: true
+  replicas: 2
+  # The token of the console and the API. Required, unless config.web.allowAnonymous is set.
+  tokenSecret: {name: "", key: token}
+  resources:
+    # One core is all that a worker's event loop can use; the memory is for the largest cluster.
+    requests: {cpu: "1", memory: 1Gi}
+  # RocksDB's files are a cache. Without a claim they are in an emptyDir, and a new pod reads
+  # its changelogs from the start.
+  persistence:
+    enabled: true
+    size: 10Gi
+    # By default the cluster's own.
+    storageClassName: ""
+  # Needs KEDA 2.13 or later, and replaces `replicas`.
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    # Never more than config.kafka.partitions.
+    maxReplicas: 8
+    # One worker for each so many records that wait.
+    lagThreshold: 5000
+  # Needs the Prometheus Operator.
+  serviceMonitor:
+    enabled: false
+    interval: 30s
+    labels: {}
+
+watcher:
+  enabled: true
+  # For RBAC: where the API serves each further kind that `config` names. For example,
+  #   Certificate: {group: cert-manager.io, resource: certificates}
+  #   StorageClass: {group: storage.k8s.io, resource: storageclasses, clusterScoped: true}
+  apiResources: {}
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+
+kubelet:
+  enabled: true
+  # $(NODE_NAME) works too. On an IPv6 cluster, write https://[$(NODE_IP)]:10250.
+  url: https://$(NODE_IP):10250
+  # The authority that signed the kubelets; by default the cluster's.
+  # If they sign their own certificates, set config.kubelet.insecureSkipTlsVerify.
+  caSecret: {name: "", key: ca.crt}
+  nodeSelector: {kubernetes.io/os: linux}
+  # A node without a poller is missing from its cluster's totals.
+  tolerations: [{operator: Exists}]
+  resources:
+    requests: {cpu: 10m, memory: 128Mi}
+
+# For an Open Cluster Management hub. It needs config.hub.name.
+hub:
+  enabled: false
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+
+# Their addresses and other settings are under config.sinks.
+sinks:
+  influxdb:
+    enabled: false
+    replicas: 1
+    caSecret: {name: "", key: ca.crt}
+    tokenSecret: {name: "", key: token}
+    passwordSecret: {name: "", key: password}
+    resources:
+      requests: {cpu: 100m, memory: 128Mi}
+  alertmanager:
+    enabled: false
+    replicas: 1
+    caSecret: {name: "", key: ca.crt}
+    tokenSecret: {name: "", key: token}
+    passwordSecret: {name: "", key: password}
+    resources:
+      requests: {cpu: 10m, memory: 128Mi}
+  webhook:
+    enabled: false
+    replicas: 1
+    # Instead of config.sinks.webhook.url, for an address that holds a secret.
+    urlSecret: {name: "", key: url}
+    caSecret: {name: "", key: ca.crt}
+    tokenSecret: {name: "", key: token}
+    passwordSecret: {name: "", key: password}
+    resources:
+      requests: {cpu: 10m, memory: 128Mi}
