@@ -8,6 +8,7 @@ A recorded source's clock follows its recording alone.
 from math import inf
 
 import msgspec
+from msgspec.structs import replace
 from sortedcontainers import SortedList
 
 from tables.shelf import Key, Shelf, encode_value, key_of
@@ -25,6 +26,8 @@ class Clock(msgspec.Struct, frozen=True, array_like=True, gc=False):
     recording: str
     serial: int = 0
     """How many records the source has published, which keeps their ids apart."""
+    borrowed: bool = False
+    """Only other sources have dated it so far. Its own first record sets it, even backwards."""
 
 
 class Wait(msgspec.Struct, frozen=True, array_like=True):
@@ -46,7 +49,7 @@ class Clocks:
         self._table = table
         self._wait = WAIT.get(table) or Wait()
         self._clocks = {source: clock for (source,), clock in CLOCKS.scan(table)}
-        self._alarm_times = {key: at_s for key, at_s in ALARMS.scan(table)}  # noqa: C416
+        self._alarm_times = dict(ALARMS.scan(table))
         self._alarms = SortedList((key[0], at_s, key) for key, at_s in self._alarm_times.items())
         # For each source with an alarm: its recording, and the reading at which the alarm rings.
         self._places: dict[str, tuple[str, float, str]] = {}
@@ -56,9 +59,6 @@ class Clocks:
 
     def __getitem__(self, source: str) -> Clock:
         return self._clocks[source]
-
-    def __contains__(self, source: str) -> bool:
-        return source in self._clocks
 
     def sources(self, recording: str) -> list[str]:
         return sorted(name for name, clock in self._clocks.items() if clock.recording == recording)
@@ -74,13 +74,20 @@ class Clocks:
 
     def advanced(self, source: str, time_s: float, recording: str) -> Clock:
         """The source's clock once it has seen `time_s`. It is not stored until `update`."""
-        clock = self._clocks.get(source)
-        if clock is None:
-            return Clock(time_s, self._wait.total_s, recording)
+        clock = self._clocks[source]
         now_s = self.now_s(clock)
         if time_s <= now_s and recording == clock.recording:
             return clock
-        return Clock(max(time_s, now_s), self._wait.total_s, recording, clock.serial)
+        waited_s = self._wait.total_s
+        return replace(clock, time_s=max(time_s, now_s), waited_s=waited_s, recording=recording)
+
+    def after_record(self, source: str, time_s: float, recording: str, *, own: bool) -> Clock:
+        """As `advanced`. A time that is not the source's `own` counts only for want of any."""
+        clock = self._clocks.get(source)
+        if clock is None or (own and clock.borrowed):
+            serial = clock.serial if clock else 0
+            return Clock(time_s, self._wait.total_s, recording, serial, borrowed=not own)
+        return self.advanced(source, time_s, recording) if own or clock.borrowed else clock
 
     def wait(self, waited_s: float) -> float:
         """Counts a live tick, and returns the reading up to which live alarms are due."""

@@ -69,12 +69,9 @@ class Machine:
                 f"{format_time(arrived_s)}: check its sender's clock"
             )
         CLOCKS.path(source)  # Refuses a key that could not be stored.
-        keeps_time = event.time_s is not None and event.type not in self.rules.guest_types
-        if source in self.clocks and not keeps_time:
-            clock = self.clocks[source]
-        else:
-            time_s = arrived_s if event.time_s is None else event.time_s
-            clock = self.clocks.advanced(source, time_s, recording)
+        time_s = arrived_s if event.time_s is None else event.time_s
+        own = event.time_s is not None and event.type not in self.rules.guest_types
+        clock = self.clocks.after_record(source, time_s, recording, own=own)
         now_s = self.clocks.now_s(clock)
         self._run(source, clock, now_s, place, lambda step: self.rules.apply(step, event))
         self.counts["records"] += 1

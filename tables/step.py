@@ -32,7 +32,7 @@ class Step:
         self.source = source
         """The record's Kafka key: a hub, a cluster, or `cluster/node`."""
         self.now_s = now_s
-        """The source's own clock. It never goes back while the source has any state."""
+        """The source's own clock. Once its own records have set it, it never goes back."""
         self.outputs: list[Record] = []
         self.refusals: list[tuple[str, bytes]] = []
         self.counts: Counter[str] = Counter()

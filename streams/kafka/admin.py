@@ -49,7 +49,7 @@ async def check_topics(kafka: KafkaSettings, topics: Collection[Topic]) -> None:
         if code:
             raise Unavailable(f"cannot read the settings of {name}: {for_code(code).message}")
         actual = {entry[0]: entry[1] for entry in entries}
-        wanted = _config(by_name[name])
+        wanted = topic_config(by_name[name])
         if actual["cleanup.policy"] != wanted["cleanup.policy"]:
             raise Unavailable(f"{name} needs cleanup.policy={wanted['cleanup.policy']}")
         if int(actual["max.message.bytes"]) < clients.MAX_BATCH_BYTES:
@@ -70,7 +70,7 @@ async def _create(
     response = await admin.create_topics(
         [
             # A hub's base and overlay must stay in order, which only one partition ensures.
-            NewTopic(kafka.name(t), 1 if t.foreign else partitions, copies, None, _config(t))
+            NewTopic(kafka.name(t), 1 if t.foreign else partitions, copies, None, topic_config(t))
             for t in topics
         ]
     )
@@ -79,7 +79,7 @@ async def _create(
             raise Unavailable(f"cannot create {name}: {next(iter(detail), for_code(code).message)}")
 
 
-def _config(topic: Topic) -> dict[str, str]:
+def topic_config(topic: Topic) -> dict[str, str]:
     config = {"cleanup.policy": "delete", "max.message.bytes": str(clients.MAX_BATCH_BYTES)}
     if topic in INPUTS:
         # The broker's clock, against which a record dated in the future is recognised.

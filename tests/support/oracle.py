@@ -1,18 +1,20 @@
 """Checks what workers did on Kafka against the same rules run in this process."""
 
-import asyncio
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import pytest
-from aiokafka import TopicPartition
 
 from agents.progress import PROGRESS
+from devenv import lag
 from streams import ticks
-from streams.envelope import read_event
+from streams.dead_letters import DeadLetter, Place
+from streams.envelope import ORIGIN, read_event
 from streams.kafka import clients
 from streams.kafka.reading import read_topic
+from streams.records import decode
 from streams.topics import (
+    DEAD_LETTERS,
     HUB_EVENTS,
     INPUTS,
     KUBELET,
@@ -51,16 +53,8 @@ async def records(kafka, topic):
     return [record async for record in read_topic(kafka, topic)]
 
 
-async def caught_up(kafka, agents, timeout_s=180):
-    """Returns once every agent has committed all that is in its topic. Give upstream ones first."""
-    async with asyncio.timeout(timeout_s), clients.admin(kafka) as admin:
-        for rules in agents:
-            log = await records(kafka, rules.topic)
-            ends = {TopicPartition(r.topic, r.partition): r.offset + 1 for r in log}
-            while ends:
-                await asyncio.sleep(0.2)
-                done = await admin.list_consumer_group_offsets(kafka.prefix)
-                ends = {p: end for p, end in ends.items() if p not in done or done[p].offset < end}
+async def caught_up(kafka, agents):
+    await lag.caught_up(kafka, [rules.topic for rules in agents])
 
 
 async def exact(kafka, agents):
@@ -124,14 +118,17 @@ def _identity(message):
 def _is_from_an_agent(message):
     if message.topic in (KUBELET, HUB_EVENTS):
         return False
+    if message.topic == DEAD_LETTERS:
+        return not _is_the_intakes(decode(message.value, DeadLetter))
     return message.topic not in INPUTS or read_event(message).type not in _INPUT_TYPES
 
 
-def end_to_end(on_kafka, embedded):
+def end_to_end(on_kafka, embedded, compared=lambda data: True):
     """Each subject's last record must equal a plain replay's, races and rounding aside."""
     verdict = Verdict()
     for topic in OUTPUTS:
         actual, expected = on_kafka.latest(topic), embedded.latest(topic)
+        actual = {subject: data for subject, data in actual.items() if compared(data)}
         verdict.checked += len(expected)
         verdict.missing += [(topic.name, subject) for subject in expected.keys() - actual.keys()]
         verdict.wrong += [
@@ -151,3 +148,22 @@ def _alike(actual, expected):
     if isinstance(actual, float) and isinstance(expected, float):
         return actual == pytest.approx(expected, rel=1e-9, abs=1e-6)
     return actual == expected
+
+
+async def intake(kafka, hub_topic):
+    """Every record of a hub's topic was passed on or refused, once."""
+    sent = Counter(str(clients.place_of(record)) for record in await records(kafka, hub_topic))
+    events = [
+        read_event(clients.message_of(r, HUB_EVENTS)) for r in await records(kafka, HUB_EVENTS)
+    ]
+    origins = [
+        decode(e.extensions[ORIGIN].encode(), Place) for e in events if ORIGIN in e.extensions
+    ]
+    letters = [decode(record.value, DeadLetter) for record in await records(kafka, DEAD_LETTERS)]
+    origins += [letter.place for letter in letters if _is_the_intakes(letter)]
+    passed = Counter(str(place) for place in origins if place.topic)
+    return Verdict(sent.total(), list(sent - passed), [], list(passed - sent))
+
+
+def _is_the_intakes(letter):
+    return letter.reason.startswith("not a CloudEvent")

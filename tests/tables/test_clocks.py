@@ -88,6 +88,16 @@ def test_a_record_dated_years_ahead_is_refused_and_the_clock_runs_on(partition):
     assert partition.tick(4) == [("a", 40)]
 
 
+def test_a_guests_time_stands_in_only_until_the_source_has_its_own(partition):
+    def now_after(second, *, guest):
+        partition.machine.rules.guest_types = {Deposit.event_type} if guest else set()
+        return partition.deposit(second).events(METRICS)[0].time_s - START_S
+
+    assert now_after(500, guest=True) == 500
+    assert now_after(100, guest=False) == 100
+    assert now_after(600, guest=True) == 100
+
+
 def test_timers_leave_recorded_sources_alone(partition):
     partition.deposit(0, recording="r1")
     assert not partition.machine.clocks.has_live_alarms

@@ -1,0 +1,1 @@
+"""The same rules on other runtimes, for comparison."""

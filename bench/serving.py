@@ -1,0 +1,67 @@
+"""A worker that holds a fleet's state: how fast it answers, and how fast another takes over."""
+
+import time
+
+import orjson
+
+from bench.rig import Figures, Rig, WrongResult, expect, p99, peak_mib
+from devenv.workers import Worker, http_get
+
+_REQUESTS_EACH = 20
+ROUTES = (
+    "summary",
+    "hubs",
+    "clusters",
+    "clusters?phase=Importing",
+    "policies",
+    "findings",
+    "events",
+    "compliance?by=hub",
+    "compliance?by=cluster",
+    "compliance?by=standard",
+    "compliance?by=label:region",
+    "compliance/history",
+    "compliance/history?by=cluster",
+    "usage",
+    "usage?cluster=big&namespace=team-7",
+    "usage?hostname=node-0499",
+    "usage/top",
+)
+
+
+def api_latency(worker: Worker, figures: Figures) -> None:
+    """With so few requests for each route, its p99 is its slowest answer."""
+    slowest_ms = {
+        route: p99([_ask_ms(worker, route) for _ in range(_REQUESTS_EACH)]) for route in ROUTES
+    }
+    print("   ", {route: round(ms) for route, ms in slowest_ms.items()})
+    figures.add("API: p99 ms of the slowest route", max(slowest_ms.values()))
+
+
+def recovery(rig: Rig, worker: Worker, figures: Figures, name: str) -> None:
+    """From the start of a process with an empty disk. The old worker has left the group."""
+    before = _state(worker)
+    worker.stop()
+    started_s = time.monotonic()
+    replacement = rig.worker()
+    replacement.wait_until(lambda: replacement.is_ready, "the recovery", timeout_s=600)
+    figures.add(f"{name}: seconds", time.monotonic() - started_s)
+    figures.add(f"{name}: peak MiB", peak_mib(replacement))
+    expect("the recovered state", _state(replacement), before)
+
+
+def _state(worker: Worker) -> list[object]:
+    routes = ("compliance?by=standard", "usage/top", "usage?hostname=node-0001")
+    return [orjson.loads(_ask(worker, route))["items"] for route in routes]
+
+
+def _ask_ms(worker: Worker, route: str) -> float:
+    started_s = time.perf_counter()
+    _ask(worker, route)
+    return (time.perf_counter() - started_s) * 1000
+
+
+def _ask(worker: Worker, route: str) -> bytes:
+    if (answer := http_get(f"{worker.url}/api/v1/{route}")) is None:
+        raise WrongResult(f"/api/v1/{route} gave no answer")
+    return answer

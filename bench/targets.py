@@ -1,0 +1,51 @@
+"""What the figures are held to."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bench.rig import Figures
+
+_RATE = "usage: summaries a CPU-second"
+
+
+class Target(NamedTuple):
+    """A figure, or its ratio to another, that must be at least or at most something."""
+
+    figure: str
+    at_least: float = 0
+    at_most: float = float("inf")
+    over: str | None = None
+
+
+TARGETS = (
+    Target(_RATE, at_least=500),
+    Target("usage: peak MiB", at_most=1024),
+    Target(_RATE, over="usage on quix: summaries a CPU-second", at_least=1),
+    Target(_RATE, over="usage on bare: summaries a CPU-second", at_least=0.6),
+    Target("compliance: CPU-seconds to flip", at_most=2),
+    Target("compliance: CPU-seconds with events", at_most=15),
+    Target("findings: updates a CPU-second", at_least=3000),
+    Target("informer: updates a CPU-second", at_least=10_000),
+    Target("write to finding: p99 ms", at_most=1000),
+    Target("API: p99 ms of the slowest route", at_most=250),
+    Target("recovery: seconds", at_most=30),
+    Target("usage, a tenth: summaries a CPU-second", over=_RATE, at_most=1.3),
+    Target("usage: peak MiB", over="usage, a tenth: peak MiB", at_most=10),
+    *(
+        Target(f"compliance: {cost}", over=f"compliance, a tenth: {cost}", at_most=13)
+        for cost in ("CPU-seconds to flip", "CPU-seconds with events")
+    ),
+)
+
+
+def verdicts(figures: Figures) -> Iterator[str]:
+    for target in TARGETS:
+        value = figures.median(target.figure)
+        divisor = figures.median(target.over) if target.over else 1
+        if value is None or divisor is None:
+            continue
+        value /= divisor
+        verdict = "met" if target.at_least <= value <= target.at_most else "MISSED"
+        bound = f">= {target.at_least}" if target.at_least else f"<= {target.at_most}"
+        name = " / ".join(filter(None, (target.figure, target.over)))
+        yield f"{verdict:<7}{value:>10,.2f} {bound:<9}{name}"

@@ -1,0 +1,8 @@
+from tests.chaos.faults import FAULTS
+from tests.chaos.run import run
+
+
+async def test_one_fault_of_each_kind_loses_and_repeats_nothing(tmp_path):
+    report = await run(tmp_path, faults=len(FAULTS), seed=1)
+    assert {name: v.faults for name, v in report.verdicts.items() if v.faults} == {}
+    assert all(verdict.checked for verdict in report.verdicts.values())
