@@ -25,6 +25,8 @@ MAX_ANSWER_BYTES = 64 * 2**20
 # The API server gives up on an ordinary request after 60 s.
 REQUEST_TIMEOUT_S = 65
 _CONNECT_TIMEOUT_S = 10
+# A backlog of megabytes is taken in pieces that stay in the processor's cache.
+_CHUNK_BYTES = 2**16
 # Credentials that are plain wrong must not run the exec plugin for every request.
 _RENEWAL_GAP_S = 10
 
@@ -93,7 +95,7 @@ class Api:
                 yield b""
                 while not response.content.at_eof():
                     async with asyncio.timeout(idle_timeout_s):
-                        chunk = await response.content.readany()
+                        chunk = await response.content.read(_CHUNK_BYTES)
                     yield chunk
         except (aiohttp.ClientError, OSError) as error:
             raise no_answer(self.server, error) from None

@@ -12,8 +12,12 @@ class LineSplitter:
 
     def feed(self, chunk: bytes) -> list[bytes | None]:
         """The lines that `chunk` completes, with None for each that is past the limit."""
-        *ends, rest = chunk.split(b"\n")
-        lines = [self._finish(end) for end in ends]
+        lines, start = [], 0
+        # `find` is many times faster than `split` over long lines.
+        while (end := chunk.find(b"\n", start)) >= 0:
+            lines.append(self._finish(chunk[start:end]))
+            start = end + 1
+        rest = chunk[start:]
         self._size += len(rest)
         if self._size > self._max_bytes:
             self._parts = []
