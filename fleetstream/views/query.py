@@ -119,10 +119,10 @@ def _convert(name: str, text: str, annotation: Any) -> Any:
     words = text.split(",") if is_list else [text]
     if get_origin(member) is Literal and not set(words) <= set(get_args(member)):
         raise BadParameter(name, f"must be among: {', '.join(get_args(member))}")
-    if kind is str:
-        return text  # Converted, the text `null` would mean no filter.
+    # Where None is allowed, the text `null` would be read as no filter at all.
+    shape = kind if text.lower() == "null" else annotation
     try:
-        return msgspec.convert(words if is_list else text, annotation, strict=False)
+        return msgspec.convert(words if is_list else text, shape, strict=False)
     except msgspec.ValidationError as error:
         raise BadParameter(name, _PLACE.sub("", str(error)).replace(" | null", "")) from None
 

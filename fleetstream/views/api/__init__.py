@@ -1,6 +1,6 @@
 """The routes under `/api/v1`, one query each."""
 
-from fleetstream.views.api import compliance, findings, fleet, matrix, summary, usage
+from fleetstream.views.api import compliance, consumers, findings, fleet, matrix, summary, usage
 from fleetstream.views.query import Query
 
 QUERIES: tuple[type[Query], ...] = (
@@ -15,7 +15,7 @@ QUERIES: tuple[type[Query], ...] = (
     compliance.Pairs,
     matrix.Matrices,
     usage.Windows,
-    usage.TopConsumers,
+    consumers.TopConsumers,
     usage.MeasuredClusters,
     usage.Nodes,
 )

@@ -144,7 +144,13 @@ class Pairs(Listing, kw_only=True):
     policy_id: PolicyId = None
     cluster: Cluster = None
     days: Days = 30
-    state: Annotated[list[State] | None, about("A state that it had on any of the days.")] = None
+    state: Annotated[
+        list[State] | None, about("One that it had on any day. Needs `policyId` or `cluster`.")
+    ] = None
+
+    def check(self) -> None:
+        if self.state and self.policy_id is None and self.cluster is None:
+            raise BadParameter("state", "needs `policyId` or `cluster`")
 
     def admits(self, pair: PairHistory) -> bool:
         return any(among(self.state, day.state) for day in pair.days)

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from operator import itemgetter
 from typing import Annotated, Literal, NamedTuple, get_args
 
@@ -73,6 +74,8 @@ class Findings(Listing, kw_only=True):
     def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
         of_fleet = self._scan(partition, FLEET_HEADLINES, self.hub, after)
         of_clusters = self._scan(partition, _CLUSTER_HEADLINES, self.cluster, after)
+        if self.is_ranked:
+            return chain(of_fleet, of_clusters)
         return heapq.merge(of_fleet, of_clusters, key=itemgetter(0))
 
     def _scan(

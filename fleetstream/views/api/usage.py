@@ -1,24 +1,22 @@
-"""Recent usage windows, the top consumers, and what has been measured."""
+"""Recent usage windows, and what has been measured."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
 from fleetstream.views.api.parameters import ANY_OF, Cluster, Hostname, Namespace
-from fleetstream.views.listing import Keyed, Listing, Page
+from fleetstream.views.listing import Keyed, Listing
 from fleetstream.views.problems import BadParameter
-from fleetstream.views.query import Partition, Query, about, among, paced
+from fleetstream.views.query import Partition, about, among
 from streams.records import Data
 from streams.usage import Usage
 from tables.shelf import Key
-from tables.usage import queries, rankings
+from tables.table import Table
+from tables.usage import queries
+from tables.usage.history import cluster_and_hostname
 from tables.usage.nodes import Status
 from tables.usage.queries import KnownNode, Selection
-from tables.usage.rankings import Consumer, Measure
 
 Level = Literal["cluster", "namespace", "hostname", "pod"]
-
-_MAX_CONSUMERS = 100
 
 
 class Windows(Listing, kw_only=True):
@@ -58,57 +56,29 @@ class Windows(Listing, kw_only=True):
 
     def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
         selection = Selection(self.cluster, self.hostname, self.namespace, self.pod)
-        if self.level == "pod":
-            return queries.pod_windows(partition.node_usage, selection, after)
-        if self.level == "hostname" or self.hostname is not None:
-            table, windows = partition.node_usage, queries.node_windows
-        else:
-            table, windows = partition.cluster_usage, queries.cluster_windows
-        return windows(table, selection, after, overall_only=self.totals)
+        if self.level in ("hostname", "pod") or self.hostname is not None:
+            return self._node_by_node(partition.node_usage, selection, after)
+        table = partition.cluster_usage
+        return queries.cluster_windows(table, selection, after, overall_only=self.totals)
+
+    def _node_by_node(
+        self, table: Table, selection: Selection, after: Key | None
+    ) -> Iterator[Keyed]:
+        for source in queries.node_sources(table, selection, after):
+            yield (source,), None  # A search that finds nothing must give way too.
+            node = on_node(selection, source)
+            if self.level == "pod":
+                yield from queries.pod_windows(table, node, after)
+            else:
+                yield from queries.node_windows(table, node, after, overall_only=self.totals)
+
+    def admits(self, window: Usage | None) -> bool:
+        return window is not None
 
     def present(self, window: Usage) -> Usage:
         if self.level == "namespace":
             window.points = [point for point in window.points if point.dimensions]
         return window
-
-
-class TopConsumers(Query, kw_only=True):
-    """Those that used the most in their latest window, highest first, on one page."""
-
-    path = "/api/v1/usage/top"
-    part_type = list[Consumer]
-
-    by: Annotated[Literal["namespace", "hostname", "pod"], about("What is ranked.")] = "pod"
-    measure: Annotated[Measure, about("`memory` is the working set.")] = "cpu"
-    cluster: Cluster = None
-    hostname: Hostname = None
-    namespace: Namespace = None
-    limit: Annotated[int, about("How many.", ge=1, le=_MAX_CONSUMERS)] = 10
-
-    @classmethod
-    def answer_type(cls) -> type[Page[Consumer]]:
-        return Page[Consumer]
-
-    def check(self) -> None:
-        if self.by == "namespace" and self.hostname is not None:
-            raise BadParameter("hostname", "cannot be used with by=namespace")
-        if self.by == "hostname" and self.namespace is not None:
-            raise BadParameter("namespace", "cannot be used with by=hostname")
-
-    async def read(self, partitions: Sequence[Partition]) -> list[Consumer]:
-        return self.combine([top async for top in paced(map(self._top, partitions))]).items
-
-    def combine(self, parts: Sequence[list[Consumer]]) -> Page[Consumer]:
-        return Page(rankings.highest(chain(*parts), self.measure, self.limit), None)
-
-    def _top(self, partition: Partition) -> list[Consumer]:
-        table, top = {
-            "namespace": (partition.cluster_usage, rankings.top_namespaces),
-            "hostname": (partition.node_usage, rankings.top_nodes),
-            "pod": (partition.node_usage, rankings.top_pods),
-        }[self.by]
-        selection = Selection(self.cluster, self.hostname, self.namespace)
-        return top(table, selection, self.measure, self.limit)
 
 
 class MeasuredCluster(Data):
@@ -144,3 +114,7 @@ class Nodes(Listing, kw_only=True):
 
     def admits(self, node: KnownNode) -> bool:
         return among(self.status, node.status)
+
+
+def on_node(selection: Selection, source: str) -> Selection:
+    return Selection(*cluster_and_hostname(source), selection.namespace, selection.pod)
