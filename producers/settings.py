@@ -7,11 +7,12 @@ import msgspec
 
 from streams.settings import Positive, Seconds, Settings
 from streams.times import DAY_S, HOUR_S, MINUTE_S
-from streams.topics import MAX_RECORD_BYTES
 
 # Kafka's alphabet and length for a topic's name, less `gh-status.`.
 _HubName = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9._-]{1,239}\Z")]
 _NodeName = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,252}\Z")]
+# Global Hub's own agents send at most 10 MiB at once, so readers expect no more.
+_MessageBytes = Annotated[int, msgspec.Meta(ge=1000, le=10 * 2**20)]
 # Leaves the rest of the interval for publishing the poll.
 _TIMEOUT_SHARE = 0.9
 
@@ -67,7 +68,7 @@ class HubSettings(Settings, frozen=True):
     """How often all policies, clusters and compliance are sent again."""
     backfill_seconds: Seconds = DAY_S
     """How much of a replicated policy's history is sent when the agent first sees it."""
-    max_message_bytes: Annotated[int, msgspec.Meta(ge=1000, le=MAX_RECORD_BYTES)] = 800 * 2**10
+    max_message_bytes: _MessageBytes = 800 * 2**10
     """Larger data is sent in chunks. The default suits a broker that allows the usual 1 MiB."""
     console_url: str | None = None
     """A link to the hub's console; by default OpenShift's route, if there is one."""

@@ -1,6 +1,7 @@
 """Finds a hub's id and the links to its console and Grafana."""
 
 import asyncio
+import logging
 
 import msgspec
 
@@ -10,6 +11,8 @@ from producers.settings import HubSettings
 from streams.errors import BadInput
 from streams.hub import HubInfo
 from streams.records import decode
+
+log = logging.getLogger(__name__)
 
 _ROUTES = "/apis/route.openshift.io/v1/namespaces"
 _PATHS = (
@@ -38,10 +41,15 @@ class InfoReader:
         self._api = api
         self._settings = settings
         self._known = dict.fromkeys(_PATHS, _Object())
+        self._answers = True
 
     async def read(self) -> HubInfo | None:
         """None if the API server does not answer. What it refuses stays as it was last seen."""
-        if not any(await asyncio.gather(*map(self._refresh, _PATHS))):
+        answered = self._answers
+        self._answers = any(await asyncio.gather(*map(self._refresh, _PATHS)))
+        if not self._answers:
+            if answered:
+                log.warning("Reporting nothing until %s answers again", self._api.server)
             return None
         console, grafana, version, namespace = self._known.values()
         return HubInfo(

@@ -1,6 +1,7 @@
 """Keeps the facts of a node's or a cluster's pods current."""
 
 import asyncio
+import re
 from contextlib import suppress
 
 from producers.follower import Follower
@@ -25,7 +26,8 @@ class PodWatch:
             if node == self._node:
                 return
             self._task.cancel()
-        selector = node and f"spec.nodeName={node}"
+        # The name may be the kubelet's own word, and must not add terms to the selector.
+        selector = node and "spec.nodeName=" + re.sub(r"[\\,=]", r"\\\g<0>", node)
         pods = Follower(Reflector(self._api, "Pod", field_selector=selector))
         self._node, self._task = node, tasks.create_task(self._observe(pods))
         with suppress(TimeoutError):

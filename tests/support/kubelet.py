@@ -137,10 +137,14 @@ async def node_proxy(cluster, kubelets, token=None):
             return response
 
     async with client, serve(relay) as url:
-        content = {
-            "clusters": [{"name": "relay", "cluster": {"server": url}}],
-            "contexts": [{"name": "relay", "context": {"cluster": "relay"}}],
-            "current-context": "relay",
-        }
-        file = write_config(cluster.directory / "relay-kubeconfig", content)
-        yield KubernetesSettings(kubeconfig=str(file))
+        yield settings_for(url, cluster.directory)
+
+
+def settings_for(url, directory):
+    """Those of a kubeconfig for a stand-in API server, which needs no credentials."""
+    content = {
+        "clusters": [{"name": "stand-in", "cluster": {"server": url}}],
+        "contexts": [{"name": "stand-in", "context": {"cluster": "stand-in"}}],
+        "current-context": "stand-in",
+    }
+    return KubernetesSettings(kubeconfig=str(write_config(directory / "kubeconfig", content)))

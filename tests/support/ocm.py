@@ -1,10 +1,6 @@
 """An Open Cluster Management hub's objects, as its controllers write them."""
 
-import asyncio
-import ssl
 from contextlib import contextmanager
-
-from aiohttp import ClientSession, TCPConnector
 
 from producers.hub.objects import CLUSTER_GROUP, CLUSTER_NAME_LABEL, POLICY_GROUP, ROOT_POLICY_LABEL
 from streams import hub
@@ -111,38 +107,11 @@ class Hub(Cluster):
         """With its status, which creating alone ignores."""
         return self.patch_status(self.create(obj), obj["status"])
 
-    async def add_many(self, objects, *, create=True):
-        """As `add`, over a few connections that stay open. Without `create`, only sets statuses."""
-        connector = TCPConnector(ssl=ssl.create_default_context(cafile=self.ca_file))
-        headers = {"Authorization": f"Bearer {self.admin_token}"}
-        merge = {"Content-Type": "application/merge-patch+json"}
-
-        async def add_some():
-            for obj in objects:
-                path = _collection(obj)
-                if create:
-                    await (await client.post(path, json=obj)).read()
-                path += f"/{obj['metadata']['name']}/status"
-                status = {"status": obj["status"]}
-                await (await client.patch(path, json=status, headers=merge)).read()
-
-        client = ClientSession(
-            self.url, connector=connector, headers=headers, raise_for_status=True
-        )
-        async with client:
-            await asyncio.gather(*(add_some() for _ in range(16)))
-
     def clear(self):
         self.request("DELETE", f"/apis/{CLUSTER_API}/managedclusters")
         for namespace in ("default", NAMESPACE, "edge-1"):
             self.request("DELETE", f"/apis/{POLICY_API}/namespaces/{namespace}/policies")
             self.request("DELETE", f"/api/v1/namespaces/{namespace}/events")
-
-
-def _collection(obj):
-    if obj["kind"] == "ManagedCluster":
-        return f"/apis/{CLUSTER_API}/managedclusters"
-    return f"/apis/{POLICY_API}/namespaces/{obj['metadata']['namespace']}/policies"
 
 
 @contextmanager

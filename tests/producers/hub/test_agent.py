@@ -72,7 +72,7 @@ async def test_it_is_silent_while_the_api_server_is_away_and_then_reports_what_i
         await until(lambda: Said(outbox.said[heard:]).of(hub.HEARTBEAT))
 
 
-async def test_it_is_silent_while_the_api_server_hangs(ocm, monkeypatch):
+async def test_it_is_silent_while_the_api_server_hangs(ocm, monkeypatch, caplog):
     async with reporting(ocm.settings) as outbox:
         await until(lambda: outbox)
         monkeypatch.setattr(info, "_TIMEOUT_S", 0.1)
@@ -83,6 +83,7 @@ async def test_it_is_silent_while_the_api_server_hangs(ocm, monkeypatch):
             monkeypatch.undo()
             ocm.apiserver.child.send_signal(signal.SIGCONT)
         await until(lambda: len(outbox) > heard)
+    assert f"Reporting nothing until {ocm.url} answers again" in caplog.messages
 
 
 async def test_everything_is_sent_again_periodically(ocm):

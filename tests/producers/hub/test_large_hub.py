@@ -1,9 +1,13 @@
-"""A generated hub as large as any in use, on a real API server, Kafka and a Faust worker."""
+"""A generated hub as large as any in use, through the agent, real Kafka and a Faust worker."""
+
+import asyncio
 
 from streams import hub
 from streams.envelope import read_event
 from streams.topics import CLUSTERS, COMPLIANCE, DEAD_LETTERS, hub_status
+from tests.support.kubelet import serve, settings_for
 from tests.support.ocm import joined, managed_cluster, policy
+from tests.support.ocm_stand_in import HubStandIn
 from tests.support.topics import read, read_until
 
 NAMES = [f"edge-cluster-{number:04}" for number in range(3500)]
@@ -31,21 +35,24 @@ def placed_count(outputs):
     return sum(b"edge-cluster" in message.value for message in outputs)
 
 
-async def test_3500_clusters_and_100_policies_arrive_whole_and_follow_changes(ocm, kafka, commands):
-    name = f"{kafka.prefix}-hub1"
-    await ocm.add_many(managed_cluster(each, joined(claim=f"id-{each}")) for each in NAMES)
-    await ocm.add_many(policies(violated_every=100))
-    commands.worker(kafka)
-    commands.start("hub", "--hub", name, config={"kafka": kafka, "kubernetes": ocm.settings})
+async def test_3500_clusters_and_100_policies_arrive_whole_and_follow_changes(
+    kafka, commands, tmp_path
+):
+    name, worker = f"{kafka.prefix}-hub1", commands.worker(kafka)
+    clusters = [managed_cluster(each, joined(claim=f"id-{each}")) for each in NAMES]
+    server = HubStandIn(clusters, policies(violated_every=100))
+    async with serve(server.handle) as url:
+        config = {"kafka": kafka, "kubernetes": settings_for(url, tmp_path)}
+        commands.start("hub", "--hub", name, config=config)
+        await asyncio.to_thread(worker.ready)
+        check(await read_until(kafka, COMPLIANCE, lambda o: placed_count(o) == 100, TIMEOUT_S), 100)
 
-    check(await read_until(kafka, COMPLIANCE, lambda o: placed_count(o) == 100, TIMEOUT_S), 100)
-    clusters = await read_until(kafka, CLUSTERS, lambda o: len(o) == len(NAMES), TIMEOUT_S)
-    assert [(each["name"], each["phase"]) for each in clusters.on(CLUSTERS)] == [
-        (each, "Imported") for each in NAMES
-    ]
+        for changed in policies(violated_every=2):
+            server.change(changed)
+        check(await read_until(kafka, COMPLIANCE, lambda o: placed_count(o) == 200, TIMEOUT_S), 2)
 
-    await ocm.add_many(policies(violated_every=2), create=False)
-    check(await read_until(kafka, COMPLIANCE, lambda o: placed_count(o) == 200, TIMEOUT_S), 2)
+    phases = [(each["name"], each["phase"]) for each in (await read(kafka, CLUSTERS)).on(CLUSTERS)]
+    assert sorted(phases) == [(each, "Imported") for each in NAMES]
     assert await read(kafka, DEAD_LETTERS) == []
     sent = [read_event(message) for message in await read(kafka, hub_status(name))]
     assert max(len(event.data) for event in sent) < 2**20

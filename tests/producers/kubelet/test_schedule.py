@@ -36,8 +36,9 @@ def test_beats_keep_their_places_and_missed_ones_are_skipped():
         async for _ in beats(10, delay_s=4):
             times.append(now_s())
             if not work_s:
-                return times
+                break
             await asyncio.sleep(work_s.pop(0))
+        return times
 
     assert simulate(story()) == [4, 14, 24, 54, 64, 74]
 

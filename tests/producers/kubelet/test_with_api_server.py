@@ -9,6 +9,8 @@ import pytest
 
 from producers.kube.client import connect
 from producers.kubelet.all_nodes import poll_all_nodes
+from producers.kubelet.one_node import poll_one_node
+from producers.kubelet.pods import PodWatch
 from producers.settings import KubeletSettings
 from streams.topics import KUBELET, METRICS
 from tests.support import kubelet as faults
@@ -135,6 +137,19 @@ async def test_the_missing_permission_is_named_and_is_the_only_one_needed(cluste
         cluster.allow(account, "shop", ["nodes/proxy"], ["get"])
         first, *_ = await until(lambda: summaries(outbox, "node-1"))
     assert "labels" not in pod_in(first, WEB)
+
+
+@pytest.mark.parametrize(("node", "found"), [("node-1", True), ("node-1,metadata.name!=x", False)])
+async def test_a_nodes_name_stays_a_name_in_the_query_for_its_pods(cluster, caplog, node, found):
+    async with connect(cluster.settings) as api:
+        pods, outbox = PodWatch(api), Collected()
+        async with (
+            serve(StandIn(node).handle) as url,
+            running(poll_one_node(url, pods, outbox, "prod", KubeletSettings())),
+        ):
+            await until(lambda: outbox)
+    assert ("labels" in pod_in(outbox.on(KUBELET)[0], WEB)) is found
+    assert "Cannot watch" not in caplog.text
 
 
 def labels_by_pod(metrics):
