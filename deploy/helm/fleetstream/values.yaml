@@ -80,6 +80,7 @@ watcher:
   #   StorageClass: {group: storage.k8s.io, resource: storageclasses, clusterScoped: true}
   apiResources: {}
   resources:
+    # 87 MiB when idle; the rest is for a page of a list and the queue while Kafka is away.
     requests: {cpu: 100m, memory: 256Mi}
 
 kubelet:
@@ -93,12 +94,14 @@ kubelet:
   # A node without a poller is missing from its cluster's totals.
   tolerations: [{operator: Exists}]
   resources:
+    # 87 MiB and under 5m while polling a small node. It is paid on every node.
     requests: {cpu: 10m, memory: 128Mi}
 
 # For an Open Cluster Management hub. It needs config.hub.name.
 hub:
   enabled: false
   resources:
+    # 87 MiB on an empty hub; the rest is for its policies and clusters, which it keeps in memory.
     requests: {cpu: 100m, memory: 256Mi}
 
 # Their addresses and other settings are under config.sinks.
@@ -110,6 +113,7 @@ sinks:
     tokenSecret: {name: "", key: token}
     passwordSecret: {name: "", key: password}
     resources:
+      # 48 MiB when idle; the rest is for catching up, since it converts every poll of every node.
       requests: {cpu: 100m, memory: 128Mi}
   alertmanager:
     enabled: false
@@ -118,7 +122,8 @@ sinks:
     tokenSecret: {name: "", key: token}
     passwordSecret: {name: "", key: password}
     resources:
-      requests: {cpu: 10m, memory: 128Mi}
+      # 47 MiB and under 10m when idle; the rest is for the alerts that are firing.
+      requests: {cpu: 20m, memory: 96Mi}
   webhook:
     enabled: false
     replicas: 1
@@ -128,4 +133,5 @@ sinks:
     tokenSecret: {name: "", key: token}
     passwordSecret: {name: "", key: password}
     resources:
-      requests: {cpu: 10m, memory: 128Mi}
+      # 47 MiB and under 10m when idle; the rest is for what it has fetched and not yet posted.
+      requests: {cpu: 20m, memory: 96Mi}

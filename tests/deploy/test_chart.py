@@ -1,0 +1,183 @@
+"""What the chart renders, and what the real command line makes of it."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import msgspec
+import orjson
+import pytest
+import yaml
+
+from devenv.processes import ROOT
+from fleetstream.config import Config
+from tests.support.chart import (
+    CENTRAL,
+    CHART,
+    EVERYTHING,
+    MEMBER,
+    configuration,
+    helm,
+    merged,
+    prepare,
+    render,
+)
+
+PRODUCERS = {"watcher", "kubelet", "hub"}
+SINKS = {"sink-influxdb", "sink-alertmanager", "sink-webhook"}
+
+
+@pytest.fixture
+def configs(tmp_path, monkeypatch):
+    """Each part's configuration. A Secret's key holds `https://SECRET.invalid/KEY`."""
+
+    def of(values):
+        objects, fill = render(values), "https://{}.invalid/{}".format
+        containers = {part: prepare(objects, part, tmp_path / part, fill) for part in objects.pods}
+        return {part: configuration(each, monkeypatch) for part, each in containers.items()}
+
+    return of
+
+
+def source(file):
+    return Path(file).read_text().removeprefix("https://").replace(".invalid", "")
+
+
+@pytest.mark.parametrize(
+    ("values", "parts"),
+    [
+        (CENTRAL, {"worker", "watcher", "kubelet"}),
+        (MEMBER, {"watcher", "kubelet"}),
+        (EVERYTHING, {"worker", *PRODUCERS, *SINKS}),
+    ],
+)
+def test_it_lints_and_every_container_is_accepted(configs, values, parts):
+    linted = helm("lint", "--strict", CHART, values=values)
+    assert linted.returncode == 0, linted.stdout
+    assert configs(values).keys() == parts
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("central", {"worker", "watcher", "kubelet", "sink-alertmanager"}),
+        ("member", {"watcher", "kubelet"}),
+        ("hub", {"hub"}),
+    ],
+)
+def test_the_manuals_examples_are_accepted(configs, name, parts):
+    example = re.search(rf"# {name}\.yaml\n([^`]*)", (ROOT / "docs/deploy.md").read_text())[1]
+    assert configs(yaml.safe_load(example)).keys() == parts
+
+
+def test_settings_arrive_with_their_types_and_text(configs):
+    parts, given = configs(EVERYTHING), EVERYTHING["config"]
+    for config in parts.values():
+        assert (config.kafka.prefix, config.kafka.partitions) == ("42", 6)
+    assert parts["watcher"].cluster == parts["kubelet"].cluster == "0123"
+    assert parts["watcher"].event_handler == parts["worker"].event_handler
+    annotations = parts["worker"].event_handler.filters.annotations
+    assert annotations == given["eventHandler"]["filters"]["annotations"]
+    assert parts["hub"].hub.max_message_bytes == 10 * 2**20
+    kubelet = parts["kubelet"].kubelet
+    assert (kubelet.node, kubelet.url) == ("node-1", "https://node-1:10250")
+
+
+def test_each_part_gets_its_own_secrets(configs):
+    parts = configs(EVERYTHING)
+    for part, config in parts.items():
+        tls, sasl = config.kafka.tls, config.kafka.sasl
+        files = [source(file) for file in (tls.ca_file, tls.cert_file, tls.key_file)]
+        assert files == ["kafka-ca/ca.crt", "kafka-client/tls.crt", "kafka-client/tls.key"]
+        own = ("nodes", "nodes-login/password")
+        login = own if part == "kubelet" else ("central", "kafka-login/password")
+        assert (sasl.username, source(sasl.password_file)) == login
+        assert bool(config.web.token_file) == (part == "worker")
+    assert source(parts["worker"].web.token_file) == "web/token"
+    assert source(parts["kubelet"].kubelet.ca_file) == "kubelet-ca/ca.crt"
+    assert source(parts["sink-influxdb"].sinks.influxdb.password_file) == "influxdb/password"
+    assert source(parts["sink-alertmanager"].sinks.alertmanager.token_file) == "alertmanager/token"
+    assert parts["sink-webhook"].sinks.webhook.url == "https://webhook.invalid/url"
+
+
+def test_only_producers_get_a_token_and_no_pod_gets_service_variables():
+    for part, pod in render(EVERYTHING).pods.items():
+        assert pod["spec"]["automountServiceAccountToken"] == (part in PRODUCERS)
+        assert pod["spec"]["enableServiceLinks"] is False
+
+
+def test_the_old_watcher_and_hub_agent_stop_before_the_new_start():
+    deployments = render(EVERYTHING).of("Deployment")
+    for spec in (deployments[part]["spec"] for part in ("watcher", "hub")):
+        assert (spec["replicas"], spec["strategy"]) == (1, {"type": "Recreate"})
+
+
+def test_a_worker_advertises_its_name_in_the_headless_service(configs):
+    objects, web = render(CENTRAL), configs(CENTRAL)["worker"].web
+    peers = objects.of("Service")["worker-peers"]
+    name, spec = peers["metadata"]["name"], peers["spec"]
+    assert web.url == f"http://pod-0.{name}.monitoring.svc:{spec['ports'][0]['port']}"
+    assert objects.of("StatefulSet")["worker"]["spec"]["serviceName"] == name
+    assert (spec["clusterIP"], spec["publishNotReadyAddresses"]) == ("None", True)
+    assert spec["selector"].items() <= objects.pods["worker"]["metadata"]["labels"].items()
+
+
+@pytest.mark.parametrize(
+    ("change", "restarted"),
+    [
+        ({"worker": {"sessionSeconds": 45}}, {"worker"}),
+        ({"resources": {"Job": {"enabled": False}}}, {"worker", "watcher"}),
+        ({"kubelet": {"intervalSeconds": 30}}, {"kubelet"}),
+        ({"sinks": {"webhook": {"mode": "structured"}}}, {"sink-webhook"}),
+        ({"kafka": {"prefix": "other"}}, {"worker", *PRODUCERS, *SINKS}),
+    ],
+)
+def test_a_changed_setting_restarts_the_parts_that_read_it(change, restarted):
+    before, after = render(EVERYTHING).pods, render(merged(EVERYTHING, {"config": change})).pods
+    assert {part for part in before if before[part] != after[part]} == restarted
+
+
+def test_scaling_follows_the_group_and_stops_at_the_partition_count():
+    objects = render(EVERYTHING)
+    scaled = objects.of("ScaledObject")["worker"]["spec"]
+    trigger = scaled["triggers"][0]["metadata"]
+    assert (scaled["minReplicaCount"], scaled["maxReplicaCount"]) == (2, 6)
+    assert (trigger["consumerGroup"], trigger["lagThreshold"]) == ("42", "1000000")
+    assert (trigger["tls"], trigger["sasl"]) == ("enable", "scram_sha512")
+    login = objects.of("TriggerAuthentication")["worker"]["spec"]["secretTargetRef"]
+    assert {ref["parameter"] for ref in login} == {"ca", "cert", "key", "password"}
+    assert "replicas" not in objects.of("StatefulSet")["worker"]["spec"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"image": {"repository": ""}}, "no image is published"),
+        ({"config": {"kafka": {"servers": ""}}}, "set config.kafka.servers"),
+        ({"config": {"cluster": ""}}, "set config.cluster"),
+        ({"worker": {"tokenSecret": {"name": ""}}}, "set worker.tokenSecret.name"),
+        ({"hub": {"enabled": True}}, "set config.hub.name"),
+        ({"sinks": {"alertmanager": {"enabled": True}}}, "set config.sinks.alertmanager.urls"),
+        ({"kafka": {"passwordSecret": {"name": "login"}}}, "config.kafka.sasl.mechanism"),
+        ({"config": {"resources": {"Certificate": {}}}}, "RBAC for Certificate"),
+        ({"config": {"kafka": {"sasl": {"password": "hunter2"}}}}, "'password' not allowed"),
+        ({"watcher": {"replicas": 2}}, "'replicas' not allowed"),
+        ({"watcher": {"apiResources": {"All": {"group": "", "resource": "*"}}}}, "does not match"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_cause(change, message):
+    result = helm("template", CHART, values=merged(CENTRAL, change))
+    assert result.returncode == 1
+    assert message in result.stderr
+
+
+def test_the_schema_has_every_section_of_the_configuration():
+    schema = orjson.loads((CHART / "values.schema.json").read_bytes())
+    sections = {field.encode_name for field in msgspec.structs.fields(Config)}
+    # A pod uses its service account, not a kubeconfig.
+    assert schema["properties"]["config"]["properties"].keys() == sections - {"kubernetes"}
+
+
+def test_the_default_tag_is_the_package_version():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == project["version"]

@@ -1,0 +1,70 @@
+"""The watcher's RBAC follows its configuration."""
+
+import msgspec
+import pytest
+
+from fleetstream.config import Config
+from streams.selection import DEFAULT_KINDS
+from tests.support.chart import MEMBER, merged, render
+
+FURTHER = {
+    "Certificate": {"group": "cert-manager.io", "resource": "certificates"},
+    "Policy.kyverno.io": {"group": "kyverno.io", "resource": "policies"},
+    "Service.serving.knative.dev": {"group": "serving.knative.dev", "resource": "services"},
+}
+SERVED = {kind: (group, f"{kind.lower()}s") for kind, group in DEFAULT_KINDS.items()}
+SERVED |= {kind: (api["group"], api["resource"]) for kind, api in FURTHER.items()}
+OFF = {"enabled": False}
+
+
+def grants(config):
+    values = merged(MEMBER, {"config": config, "watcher": {"apiResources": FURTHER}})
+    return render(values).grants("watcher")
+
+
+def only(*kinds, **context):
+    return {"eventHandler": {"filters": {"resourceTypes": kinds}, "contextGathering": context}}
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {},
+        {"resources": {"Certificate": {}, "Node": OFF, "Deployment.apps": OFF, "Other": OFF}},
+        {"resources": {"Service.serving.knative.dev": {}, "Service": OFF}},
+        only("Job.batch"),
+        only("Service"),
+        only("Service") | {"resources": {"Service.serving.knative.dev": {}}},
+        only("Pod") | {"resources": {"Pod": OFF, "Certificate": {}}},
+        only("Pod") | {"resources": {"Event": OFF, "CronJob": OFF}},
+        only("PersistentVolume", maxRecentEvents=0),
+        only("Certificate", enabled=False),
+        only("Policy") | {"resources": {"Policy.kyverno.io": {}}},
+        only("Policy.kyverno.io") | {"resources": {"Policy": OFF}},
+    ],
+)
+def test_it_may_list_and_watch_exactly_the_kinds_that_it_selects(config):
+    kinds = msgspec.convert(config, Config).selection.kinds
+    expected = {(None, verb, *SERVED[kind]) for kind in kinds for verb in ("list", "watch")}
+    assert grants(config) == expected
+
+
+def test_with_namespaces_only_cluster_scoped_kinds_are_granted_everywhere():
+    granted = grants({"eventHandler": {"filters": {"namespaces": ["shop", "batch", "shop"]}}})
+    scopes = {}
+    for namespace, _, _, resource in granted:
+        scopes.setdefault(resource, set()).add(namespace)
+    assert scopes.pop("nodes") == scopes.pop("persistentvolumes") == {None}
+    assert list(scopes.values()) == [{"shop", "batch"}] * 10
+
+
+@pytest.mark.parametrize(
+    ("config", "reads_logs"),
+    [
+        (only(includeLogs=True), True),
+        (only(includeLogs=True, enabled=False), False),
+        (only("Service", includeLogs=True), False),
+    ],
+)
+def test_logs_are_granted_only_if_they_are_fetched(config, reads_logs):
+    assert ((None, "get", "", "pods/log") in grants(config)) == reads_logs
