@@ -5,7 +5,8 @@ const HANDLERS = ["onclick", "oninput", "onchange", "onsubmit"];
 
 /** `h("td.number", {title}, "12")`. Attributes are optional; children nest, and may be absent. */
 export const h = (name, ...rest) => build(name, (tag) => document.createElement(tag), rest);
-export const svg = (name, ...rest) => build(name, (tag) => document.createElementNS(SVG, tag), rest);
+export const svg = (name, ...rest) =>
+  build(name, (tag) => document.createElementNS(SVG, tag), rest);
 
 function build(name, create, rest) {
   const [tag, ...classes] = name.split(".");

@@ -2,10 +2,16 @@
 
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
-const SPANS = [["d", 86_400], ["h", 3600], ["m", 60], ["s", 1]];
+const SPANS = [
+  ["d", 86_400],
+  ["h", 3600],
+  ["m", 60],
+  ["s", 1],
+];
 const whole = new Intl.NumberFormat("en");
 const rough = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
+export const DAY_MS = 86_400_000;
 export const UNKNOWN = "–";
 
 let recordedUntilMs;
@@ -25,8 +31,11 @@ export const plural = (number, one, many = `${one}s`) =>
   `${count(number)} ${number === 1 ? one : many}`;
 
 /** Rounds down, so that 100% means all. */
-export const percent = (share) =>
-  Number.isFinite(share) ? `${Math.floor(share * 1000 + 1e-9) / 10}%` : UNKNOWN;
+export function percent(share) {
+  if (!Number.isFinite(share)) return UNKNOWN;
+  const tenths = Math.floor(share * 1000 + 1e-9);
+  return tenths === 1000 ? "100%" : `${(tenths / 10).toFixed(1)}%`;
+}
 
 export function bytes(number) {
   if (number === undefined) return UNKNOWN;
@@ -37,8 +46,16 @@ export function bytes(number) {
 /** From percent of a core to the units of a pod's limits. */
 export function cpu(percentOfCore) {
   if (percentOfCore === undefined) return UNKNOWN;
-  if (percentOfCore < 100) return `${figure(percentOfCore * 10)}m`;
+  if (percentOfCore < 100) return `${figure(Math.round(percentOfCore * 1000) / 100)}m`;
   return `${figure(percentOfCore / 100)} ${percentOfCore === 100 ? "core" : "cores"}`;
+}
+
+/** A Kubernetes quantity, such as `65805012Ki` or `7500m`. Its rarer forms are left as they are. */
+export function quantity(text) {
+  const [, digits, suffix] = /^(\d+)(m|[KMGT]i)?$/.exec(text) ?? [];
+  if (!digits) return text;
+  if (suffix?.endsWith("i")) return bytes(digits * 1024 ** BYTE_UNITS.indexOf(`${suffix}B`));
+  return count(suffix ? digits / 1000 : Number(digits));
 }
 
 /** Its two largest units: `3h 20m`. */
@@ -60,7 +77,8 @@ export function age(time) {
 
 export const timeOfDay = (time) => new Date(time).toISOString().slice(11, 19);
 export const minute = (time) => timeOfDay(time).slice(0, 5);
-export const day = (time) => `${new Date(time).getUTCDate()} ${MONTHS[new Date(time).getUTCMonth()]}`;
+export const day = (time) =>
+  `${new Date(time).getUTCDate()} ${MONTHS[new Date(time).getUTCMonth()]}`;
 export const moment = (time) =>
   `${day(time)} ${new Date(time).getUTCFullYear()}, ${timeOfDay(time)} UTC`;
 

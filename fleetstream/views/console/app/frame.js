@@ -21,7 +21,12 @@ export function bar({ route, session, summary, at, failure, signOut }) {
   return [
     h("button.skip", { onclick: skip }, "Skip to the content"),
     h("a.brand", { href: "#/" }, h("img", { src: "console/mark.svg", alt: "" }), "Fleetstream"),
-    isIn && h("nav", { "aria-label": "Sections" }, SECTIONS.map((s) => tab(s, route, summary))),
+    isIn &&
+      h(
+        "nav",
+        { "aria-label": "Sections" },
+        SECTIONS.map((s) => tab(s, route, summary)),
+      ),
     h(
       "div.tools",
       isIn && freshness(summary, at, failure),
@@ -69,6 +74,9 @@ export const staleNotice = (failure, at) =>
 export function failurePage(failure) {
   const unfiltered = h("a", { href: location.hash.split("?")[0] }, "Clear the filters");
   const advice = failure.status === 400 ? unfiltered : "This page will try again by itself.";
-  const content = h("section.panel", empty(headline(failure), `Cause: ${failure.message}. `, advice));
+  const content = h(
+    "section.panel",
+    empty(headline(failure), `Cause: ${failure.message}. `, advice),
+  );
   return { title: "Not available", content };
 }

@@ -18,6 +18,7 @@ import { followKeys } from "./keys.js";
 import { currentRoute } from "./route.js";
 import { followTips } from "./tips.js";
 
+const RESIZED_MS = 200;
 // By a route's first segment, and how many follow it.
 const PAGES = new Map([
   ["/0", overviewPage],
@@ -35,7 +36,7 @@ const [barArea, noticeArea, pageArea] = ["bar", "notice", "page"].map((id) =>
 );
 const shown = { session: undefined, summary: undefined, hash: undefined, path: undefined, at: 0 };
 let latestTurn = 0;
-let timer;
+let timer, resizing;
 
 async function load({ segments: [section = "", ...names], filters }) {
   shown.session ??= (await request("session")).state;
@@ -114,7 +115,10 @@ function startAfresh() {
 const signOut = () => request("session", { method: "DELETE" }).finally(startAfresh);
 
 addEventListener("hashchange", show);
-addEventListener("resize", redraw);
+addEventListener("resize", () => {
+  clearTimeout(resizing);
+  resizing = setTimeout(redraw, RESIZED_MS);
+});
 document.addEventListener("visibilitychange", redraw);
 followKeys();
 followTips();

@@ -2,42 +2,70 @@
 
 import { get, getOne } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { duration, percent, secondsSince, sum } from "../app/format.js";
+import { duration, quantity, secondsSince, sum } from "../app/format.js";
 import { href, policyHref } from "../app/route.js";
-import { columns, empty, facts, heading, missingPage, padded, panel } from "../parts/layout.js";
-import { silentHubNotice, stack } from "../parts/layout.js";
-import { dayGrid, eventsTable, findingsTable, HISTORY_DAYS, stamp } from "../parts/lists.js";
-import { clusterMark, link, outwardLink, PHASES, quiet, UNDER_WAY } from "../parts/marks.js";
-import { shareOf, stateBar, stateCounts, TROUBLED } from "../parts/shares.js";
+import { dayGrid, HISTORY_DAYS } from "../parts/days.js";
+import {
+  columns,
+  empty,
+  facts,
+  heading,
+  missingPage,
+  panel,
+  silentHubNotice,
+  stack,
+} from "../parts/layout.js";
+import { eventsTable, findingsTable, stamp } from "../parts/lists.js";
+import {
+  clusterMark,
+  link,
+  outwardLink,
+  PHASES,
+  quiet,
+  STATES,
+  UNDER_WAY,
+} from "../parts/marks.js";
+import { policyName, STATE_OF } from "../parts/matrix.js";
+import { standing, TROUBLED } from "../parts/shares.js";
 import { pager } from "../parts/table.js";
 
 const PARENT = ["#/clusters", "Clusters"];
 const CONSOLE_CLAIM = "consoleurl.cluster.open-cluster-management.io";
 const POLICY_EVENTS = ["rootPolicy", "replicatedPolicy"];
 const PAIRS = 30;
-const EVENTS = 25;
+const EVENTS = 15;
 
 export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
-  const [cluster, counts, pairs, findings, events, node] = await Promise.all([
+  const [cluster, matrix, pairs, findings, events, node] = await Promise.all([
     getOne("clusters", { hub, name }),
-    getOne("compliance", { by: "cluster", hub, group: name }),
-    get("compliance/pairs", { hub, cluster: name, state: TROUBLED, days: HISTORY_DAYS, limit: PAIRS }),
+    getOne("compliance/matrix", { hub }),
+    get("compliance/pairs", {
+      hub,
+      cluster: name,
+      state: TROUBLED,
+      days: HISTORY_DAYS,
+      limit: PAIRS,
+    }),
     get("findings", { cluster: name, status: "firing", order: "worst", limit: 5 }),
     get("events", { hub, cluster: name, kind: POLICY_EVENTS, cursor, limit: EVENTS }),
     getOne("usage/nodes", { cluster: name, limit: 1 }),
   ]);
+  const policies = policiesOn(matrix, name);
   // A hub can report a cluster's compliance before it lists the cluster.
-  const known = cluster ?? (counts && { hub, name, stale: counts.stale, stages: [], timeline: [] });
+  const known =
+    cluster ??
+    (policies.length > 0 && { hub, name, stale: matrix.stale, stages: [], timeline: [] });
   if (!known) return missingPage("No such cluster", `Hub ${hub} does not report ${name}.`, PARENT);
   const allFindings = link(href(["findings"], { cluster: name }), "All");
   const content = [
     heading(name, { parent: PARENT, marks: clusterMark(known) }),
     silentHubNotice(known),
-    findings.items.length > 0 && panel("Findings", { tools: allFindings }, findingsTable(findings.items)),
+    findings.items.length > 0 &&
+      panel("Findings", { tools: allFindings }, findingsTable(findings.items)),
     columns(
       "wide-left",
-      stack(importPanel(known), compliancePanel(counts, pairs)),
-      panel("Cluster", {}, details(known, node)),
+      stack(importPanel(known), daysPanel(pairs, policies)),
+      stack(policiesPanel(known, policies), panel("Cluster", {}, details(known, node))),
     ),
     panel(
       "Policy events",
@@ -53,7 +81,14 @@ export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
 
 function importPanel({ stages, timeline, importSeconds, phase }) {
   if (!timeline.length) {
-    return panel("Import", {}, empty("No import events", "It was imported before they were collected."));
+    return panel(
+      "Import",
+      {},
+      empty(
+        "No import events",
+        "Its hub has sent none. It may have been imported before they were collected.",
+      ),
+    );
   }
   const note = importSeconds !== undefined && `Took ${duration(importSeconds)}`;
   const entry = ({ time, reason, message }) =>
@@ -81,36 +116,59 @@ function waterfall(allStages, phase) {
   return stages.length > 0 && h("ol.waterfall", { "aria-label": "Stages" }, stages.map(row));
 }
 
-function compliancePanel(counts, { items, next }) {
-  if (!counts && !items.length) {
-    return panel("Compliance", {}, empty("No policies", "None is placed on this cluster."));
-  }
-  const label = ({ hub, policyId, policyName, cluster }) => [
-    policyName ?? policyId,
-    policyHref(hub, policyId, cluster),
-  ];
-  const which = next ? `the first ${PAIRS} policies` : "policies";
+/** The policies that are placed on a cluster, each with its state. */
+function policiesOn(matrix, name) {
+  const index = matrix?.clusters.indexOf(name);
+  return (matrix?.policies ?? [])
+    .map((policy) => ({ ...policy, state: STATE_OF[policy.states[index]] }))
+    .filter(({ state }) => state);
+}
+
+function policiesPanel({ hub, name }, policies) {
+  if (!policies.length)
+    return panel("Policies", {}, empty("No policies", "None is placed on this cluster."));
+  const inState = (state) => [state, policies.filter((policy) => policy.state === state)];
+  const tagOf = (policy) =>
+    h("a.tag", { href: policyHref(hub, policy.policyId, name) }, policyName(policy));
+  const inHeatmap = href(["compliance"], { hub, cluster: name, rows: "all" });
   return panel(
-    "Compliance",
-    { note: counts && `${percent(shareOf(counts))} compliant` },
-    counts && padded(stateBar(counts), stateCounts(counts)),
-    h("h3", "What changed", quiet(`Worst state by day, of ${which} that were ever not compliant`)),
-    items.length
-      ? dayGrid(items, label)
-      : empty("Nothing changed", `Every policy was compliant for the last ${HISTORY_DAYS} days.`),
+    "Policies",
+    {},
+    standing(Object.fromEntries(Object.keys(STATES).map(inState)), tagOf, inHeatmap),
   );
 }
 
-function details({ hub, name, id, kubernetesVersion, capacity, allocatable, labels, claims }, node) {
+function daysPanel({ items, next }, policies) {
+  const describe = ({ hub, policyId, policyName: name = policyId, cluster }) => ({
+    name,
+    href: policyHref(hub, policyId, cluster),
+    now: policies.find((policy) => policy.policyId === policyId)?.state,
+  });
+  const which = next ? `the first ${PAIRS} policies` : "the policies";
+  const none = empty(
+    "Nothing changed",
+    `No policy was out of compliance in the last ${HISTORY_DAYS} days.`,
+  );
+  const note = `Worst state by day, of ${which} that were not always compliant`;
+  return panel("What changed", { note }, items.length ? dayGrid(items, describe) : none);
+}
+
+function details(
+  { hub, name, id, kubernetesVersion, capacity, allocatable, labels, claims },
+  node,
+) {
   const resource = (key) =>
-    capacity?.[key] && [capacity[key], allocatable?.[key] && quiet(` (${allocatable[key]} allocatable)`)];
+    capacity?.[key] && [
+      quantity(capacity[key]),
+      allocatable?.[key] && quiet(` (${quantity(allocatable[key])} allocatable)`),
+    ];
   const labelLinks = Object.entries(labels ?? {})
     .map((pair) => pair.join("="))
     .map((label) => h("a.tag", { href: href(["clusters"], { label }) }, label));
   return facts(
     ["Hub", link(href(["clusters"], { hub }), hub)],
     ["Kubernetes", kubernetesVersion],
-    ["CPU", resource("cpu")],
+    ["Cores", resource("cpu")],
     ["Memory", resource("memory")],
     ["Pods", resource("pods")],
     ["Labels", labelLinks.length > 0 && h("span.tags", labelLinks)],

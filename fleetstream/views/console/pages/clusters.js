@@ -2,7 +2,7 @@
 
 import { get, getAll } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { count, duration, plural, sum, UNKNOWN } from "../app/format.js";
+import { count, duration, plural, quantity, sum, UNKNOWN } from "../app/format.js";
 import { clusterHref, pick } from "../app/route.js";
 import { chip, choice, filterBar, namesOrAll, searchBox } from "../parts/filters.js";
 import { empty, heading, noHubs, noMatches } from "../parts/layout.js";
@@ -33,7 +33,11 @@ export async function clustersPage({ filters, summary }) {
       searchBox("search", "Search names and labels"),
       choice("hub", "Hub", namesOrAll(hubs.map(({ hub }) => hub))),
       choice("phase", "Phase", phases),
-      choice("available", "Available", [["", "All"], ["true", "Yes"], ["false", "No"]]),
+      choice("available", "Available", [
+        ["", "All"],
+        ["true", "Yes"],
+        ["false", "No"],
+      ]),
       chip("label", "Label"),
     ),
     h(
@@ -62,8 +66,8 @@ function clustersTable(clusters) {
     ["Hub", (one) => one.hub, "name"],
     ["Kubernetes", (one) => one.kubernetesVersion ?? UNKNOWN, "tight extra"],
     ["Labels", (one) => lines(quiet(labels(one).join(" · "))), "main extra"],
-    ["CPU", (one) => one.capacity?.cpu ?? UNKNOWN, "number extra"],
-    ["Memory", (one) => one.capacity?.memory ?? UNKNOWN, "number extra"],
+    ["Cores", (one) => quantity(one.capacity?.cpu) ?? UNKNOWN, "number extra"],
+    ["Memory", (one) => quantity(one.capacity?.memory) ?? UNKNOWN, "number extra"],
     ["Import took", (one) => duration(one.importSeconds), "number extra"],
   );
 }

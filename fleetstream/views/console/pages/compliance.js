@@ -4,13 +4,21 @@ import { get, getAll } from "../app/api.js";
 import { h } from "../app/dom.js";
 import { count, percent, plural } from "../app/format.js";
 import { clusterHref, href, pick, policyHref } from "../app/route.js";
+import { HISTORY_DAYS } from "../parts/days.js";
 import { chip, choice, filterBar, namesOrAll, searchBox } from "../parts/filters.js";
 import { heatmap } from "../parts/heatmap.js";
 import { columns, empty, heading, noHubs, panel } from "../parts/layout.js";
-import { HISTORY_DAYS } from "../parts/lists.js";
 import { link, quiet, staleTag } from "../parts/marks.js";
-import { addUp, pairsIn, shareCell, shareOf, sparkline } from "../parts/shares.js";
-import { stateCounts, troubleCount, TROUBLED } from "../parts/shares.js";
+import {
+  addUp,
+  pairsIn,
+  shareCell,
+  shareOf,
+  sparkline,
+  stateCounts,
+  troubleCount,
+  TROUBLED,
+} from "../parts/shares.js";
 import { lines, pager, table } from "../parts/table.js";
 
 const OFFENDERS = 8;
@@ -65,15 +73,31 @@ async function historyOf(groups, by, hub, cursor) {
 
 function heatmapPanel(matrices, filters, pairs) {
   if (!pairs) {
-    return panel("Heat map", {}, empty("No policy is placed on a cluster", "There is nothing to draw yet."));
+    return panel(
+      "Heat map",
+      {},
+      empty("No policy is placed on a cluster", "There is nothing to draw yet."),
+    );
   }
   const tools = filterBar(
     chip("range", "Clusters"),
     searchBox("policy", "Filter policies", ["range"]),
     searchBox("cluster", "Filter clusters", ["range"]),
-    choice("order", "Clusters", [["", "Worst first"], ["name", "By name"]], ["range"]),
+    choice(
+      "order",
+      "Clusters",
+      [
+        ["", "Worst first"],
+        ["name", "By name"],
+      ],
+      ["range"],
+    ),
   );
-  return panel("Heat map", { tools }, heatmap(matrices, pick(filters, "policy", "cluster", "order", "range", "rows")));
+  return panel(
+    "Heat map",
+    { tools },
+    heatmap(matrices, pick(filters, "policy", "cluster", "order", "range", "rows")),
+  );
 }
 
 const troubleColumns = (extra) => [
@@ -115,5 +139,10 @@ function groupsPanel(groups, history, { by, hub, cursor }, labelKeys) {
   const none = empty("No groups", "No policy is placed on a cluster.");
   const note = !label && by !== "hub" && "A policy counts in each group that it names";
   const tools = choice("by", "Group by", options);
-  return panel("Groups", { note, tools }, groups.items.length ? list : none, pager(groups, cursor, ["group"]));
+  return panel(
+    "Groups",
+    { note, tools },
+    groups.items.length ? list : none,
+    pager(groups, cursor, ["group"]),
+  );
 }

@@ -5,8 +5,16 @@ import { h } from "../app/dom.js";
 import { count, duration, moment, percent, secondsSince } from "../app/format.js";
 import { clusterHref, href } from "../app/route.js";
 import { chart, UNITS } from "../parts/chart.js";
-import { columns, empty, facts, heading, missingPage, panel } from "../parts/layout.js";
-import { silentHubNotice, stack } from "../parts/layout.js";
+import {
+  columns,
+  empty,
+  facts,
+  heading,
+  missingPage,
+  panel,
+  silentHubNotice,
+  stack,
+} from "../parts/layout.js";
 import { impactText, stamp } from "../parts/lists.js";
 import { link, mark, quiet, resourceName, SEVERITIES, severityMark, tag } from "../parts/marks.js";
 import { lines, table } from "../parts/table.js";
@@ -20,19 +28,25 @@ const MEASURES = [
 export async function findingPage({ names: [fingerprint] }) {
   const finding = await getOne("findings", { fingerprint });
   if (!finding) {
-    const explanation = "It has probably resolved. A hub's findings go at once, and a cluster's after a day.";
+    const explanation =
+      "It has probably resolved. A hub's findings go at once, and a cluster's after a day.";
     return missingPage("No such finding", explanation, PARENT);
   }
   const { title, message, context } = finding;
   const content = [
-    heading(title, { parent: PARENT, marks: severityMark(finding), about: h("span.message", message) }),
+    heading(title, {
+      parent: PARENT,
+      marks: severityMark(finding),
+      about: h("span.message", message),
+    }),
     silentHubNotice(finding),
     columns(
       "wide-left",
       stack(
         context.metrics.map((usage) => usagePanel(usage, finding)),
         eventsPanel(context.events),
-        context.logs.length > 0 && panel("Logs", {}, h("pre", { tabindex: 0 }, context.logs.join("\n"))),
+        context.logs.length > 0 &&
+          panel("Logs", {}, h("pre", { tabindex: 0 }, context.logs.join("\n"))),
       ),
       stack(impactPanel(finding), panel("Finding", {}, await details(finding))),
     ),
@@ -44,7 +58,10 @@ function usagePanel(usage, { cluster, resource: { namespace } }) {
   const { pod, windows } = usage;
   const stepMs = windows.length ? Date.parse(windows[0].end) - Date.parse(windows[0].start) : 0;
   const drawn = ({ title, unit, field }) => {
-    const series = [["Highest", "Max"], ["Average", "Avg"]].map(([name, what]) => ({
+    const series = [
+      ["Highest", "Max"],
+      ["Average", "Avg"],
+    ].map(([name, what]) => ({
       name,
       points: windows.map((window) => ({ time: window.start, value: window[field(what)] })),
     }));
@@ -65,8 +82,10 @@ function usagePanel(usage, { cluster, resource: { namespace } }) {
 }
 
 function eventsPanel(events) {
-  if (!events.length) return panel("Events", {}, empty("No events", "None was recorded for this finding."));
-  const reason = (event) => (event.type === "Warning" ? mark(SEVERITIES.WARNING, event.reason) : event.reason);
+  if (!events.length)
+    return panel("Events", {}, empty("No events", "None was recorded for this finding."));
+  const reason = (event) =>
+    event.type === "Warning" ? mark(SEVERITIES.WARNING, event.reason) : event.reason;
   const what = ({ message, resource }) => [
     h("span.message", message),
     lines(undefined, `${resource.kind} ${resourceName(resource)}`),
@@ -90,8 +109,10 @@ const resourceTag = (resource) => tag([quiet(resource.kind), " ", resourceName(r
 
 function impactPanel({ impact, hub, context }) {
   const { services = [], workloads = [], clusters = [] } = impact;
-  const clusterTag = (name) => (hub ? h("a.tag", { href: clusterHref(hub, name) }, name) : tag(name));
-  const unlisted = clusters.length > 0 && impact.unit === "clusters" && impact.affected - clusters.length;
+  const clusterTag = (name) =>
+    hub ? h("a.tag", { href: clusterHref(hub, name) }, name) : tag(name);
+  const unlisted =
+    clusters.length > 0 && impact.unit === "clusters" && impact.affected - clusters.length;
   return panel(
     "Impact",
     {},
@@ -99,7 +120,13 @@ function impactPanel({ impact, hub, context }) {
       ["Affects", h("b", impactText(impact))],
       ["Services", tags(services.map(tag))],
       ["Workloads", tags(workloads.map(resourceTag))],
-      ["Clusters", tags([...clusters.map(clusterTag), ...(unlisted > 0 ? [quiet(`and ${count(unlisted)} more`)] : [])])],
+      [
+        "Clusters",
+        tags([
+          ...clusters.map(clusterTag),
+          ...(unlisted > 0 ? [quiet(`and ${count(unlisted)} more`)] : []),
+        ]),
+      ],
       ["Related", tags(context.related.map(resourceTag))],
     ),
   );

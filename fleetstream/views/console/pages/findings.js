@@ -11,12 +11,22 @@ import { mark, SEVERITIES } from "../parts/marks.js";
 import { pager } from "../parts/table.js";
 
 const PAGE = 50;
-const STATUSES = [["", "Firing"], ["resolved", "Resolved"], ["firing,resolved", "All"]];
+const STATUSES = [
+  ["", "Firing"],
+  ["resolved", "Resolved"],
+  ["firing,resolved", "All"],
+];
 
 export async function findingsPage({ filters, summary }) {
   const { status = "firing", cursor } = filters;
   const wanted = pick(filters, "severity", "cluster", "namespace", "search", "hub", "reason");
-  const findings = await get("findings", { ...wanted, status, cursor, order: "worst", limit: PAGE });
+  const findings = await get("findings", {
+    ...wanted,
+    status,
+    cursor,
+    order: "worst",
+    limit: PAGE,
+  });
   const { items } = findings;
   const severities = Object.entries(SEVERITIES).map(([name, look]) => [name, mark(look)]);
   const bySeverity = Object.entries(SEVERITIES)
@@ -24,12 +34,22 @@ export async function findingsPage({ filters, summary }) {
     .map(([name, { label }]) => `${count(summary.findings[name])} ${label.toLowerCase()}`);
   const firing = sum(Object.values(summary.findings));
   const content = [
-    heading("Findings", { about: firing ? `${count(firing)} firing: ${bySeverity.join(", ")}` : "None firing" }),
+    heading("Findings", {
+      about: firing ? `${count(firing)} firing: ${bySeverity.join(", ")}` : "None firing",
+    }),
     filterBar(
       searchBox("search", "Search findings"),
       segments("severity", "Severity", [["", "All"], ...severities]),
-      nameBox("cluster", "Cluster", items.map((one) => one.cluster)),
-      nameBox("namespace", "Namespace", items.map((one) => one.resource.namespace)),
+      nameBox(
+        "cluster",
+        "Cluster",
+        items.map((one) => one.cluster),
+      ),
+      nameBox(
+        "namespace",
+        "Namespace",
+        items.map((one) => one.resource.namespace),
+      ),
       choice("status", "Status", STATUSES),
       chip("hub", "Hub"),
       chip("reason", "Reason"),

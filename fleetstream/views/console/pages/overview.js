@@ -6,8 +6,20 @@ import { count, duration, percent, plural, secondsSince, sum, UNKNOWN } from "..
 import { clusterHref, href } from "../app/route.js";
 import { columns, command, empty, noHubs, panel, stack, tile } from "../parts/layout.js";
 import { findingsTable } from "../parts/lists.js";
-import { ago, clusterMark, hubMark, link, mark, outwardLink, quiet } from "../parts/marks.js";
-import { PHASES, SEVERITIES, staleTag, STATES, UNDER_WAY } from "../parts/marks.js";
+import {
+  ago,
+  clusterMark,
+  hubMark,
+  link,
+  mark,
+  outwardLink,
+  PHASES,
+  quiet,
+  SEVERITIES,
+  staleTag,
+  STATES,
+  UNDER_WAY,
+} from "../parts/marks.js";
 import { pairsIn, shareCell, shareOf, trend, TROUBLED } from "../parts/shares.js";
 import { lines, table } from "../parts/table.js";
 
@@ -25,7 +37,11 @@ export async function overviewPage({ summary }) {
   ]);
   const fleet = hubs.length
     ? [
-        panel("Compliance trend", { note: "Share of pairs, by UTC day" }, trend(history, summary.pairs)),
+        panel(
+          "Compliance trend",
+          { note: "Share of pairs, by UTC day" },
+          trend(history, summary.pairs),
+        ),
         hubsPanel(hubs, byHub),
         importsPanel(imports, summary),
       ]
@@ -46,7 +62,9 @@ const counted = (look, number, text = look.label.toLowerCase()) =>
 function tiles(summary) {
   const { findings, pairs, clusters, hubs, unavailableClusters } = summary;
   const orElse = (marks, text) => (marks.some(Boolean) ? marks : quiet(text));
-  const bySeverity = Object.entries(SEVERITIES).map(([name, look]) => counted(look, findings[name]));
+  const bySeverity = Object.entries(SEVERITIES).map(([name, look]) =>
+    counted(look, findings[name]),
+  );
   const byState = TROUBLED.map((name) => counted(STATES[name], pairs[name]));
   const byPhase = [
     counted(STATES.nonCompliant, unavailableClusters, "unavailable"),
@@ -56,14 +74,27 @@ function tiles(summary) {
   const managed = total(clusters) - clusters.Detached;
   return h(
     "div.tiles",
-    tile("#/findings", "Findings firing", count(total(findings)), orElse(bySeverity, "Nothing is firing")),
+    tile(
+      "#/findings",
+      "Findings firing",
+      count(total(findings)),
+      orElse(bySeverity, "Nothing is firing"),
+    ),
     tile(
       "#/compliance",
       "Compliance",
-      [percent(shareOf(pairs)), pairsIn(pairs) > 0 && h("small", `of ${plural(pairsIn(pairs), "pair")}`)],
+      [
+        percent(shareOf(pairs)),
+        pairsIn(pairs) > 0 && h("small", `of ${plural(pairsIn(pairs), "pair")}`),
+      ],
       orElse(byState, pairsIn(pairs) ? "No violations" : "No policies reported"),
     ),
-    tile("#/clusters", "Clusters", count(managed), orElse(byPhase, managed ? "None is known to be down" : "None reported")),
+    tile(
+      "#/clusters",
+      "Clusters",
+      count(managed),
+      orElse(byPhase, managed ? "None is known to be down" : "None reported"),
+    ),
     tile(
       hubs.inactive ? href(["findings"], { reason: "HubSilent" }) : "#/clusters",
       "Hubs reporting",
@@ -110,9 +141,12 @@ function hubsPanel(hubs, byHub) {
 }
 
 function importsPanel({ items, next }, summary) {
-  const tools = next && link(href(["clusters"], { phase: UNDER_WAY }), `All ${count(underWay(summary))}`);
-  const name = (one) => lines([link(clusterHref(one.hub, one.name), one.name), staleTag(one)], one.hub);
-  const waited = ({ stages }) => (stages.length ? duration(secondsSince(stages.at(-1).start)) : UNKNOWN);
+  const tools =
+    next && link(href(["clusters"], { phase: UNDER_WAY }), `All ${count(underWay(summary))}`);
+  const name = (one) =>
+    lines([link(clusterHref(one.hub, one.name), one.name), staleTag(one)], one.hub);
+  const waited = ({ stages }) =>
+    stages.length ? duration(secondsSince(stages.at(-1).start)) : UNKNOWN;
   const list = table(
     items,
     ({ hub, name }) => `${hub}/${name}`,

@@ -2,21 +2,28 @@
 
 import { get, getOne } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { count, percent } from "../app/format.js";
-import { clusterHref, hrefWith, policyHref } from "../app/route.js";
+import { clusterHref, href, hrefWith, policyHref } from "../app/route.js";
+import { dayGrid, HISTORY_DAYS } from "../parts/days.js";
 import { chip } from "../parts/filters.js";
-import { columns, empty, facts, heading, missingPage, padded, panel } from "../parts/layout.js";
-import { silentHubNotice, stack } from "../parts/layout.js";
-import { dayGrid, eventsTable, HISTORY_DAYS } from "../parts/lists.js";
-import { link, mark, quiet, STATES, tag } from "../parts/marks.js";
+import {
+  columns,
+  empty,
+  facts,
+  heading,
+  missingPage,
+  panel,
+  silentHubNotice,
+  stack,
+} from "../parts/layout.js";
+import { eventsTable } from "../parts/lists.js";
+import { link, STATES, tag } from "../parts/marks.js";
 import { policyName } from "../parts/matrix.js";
-import { shareOf, stateBar, stateCounts, TROUBLED } from "../parts/shares.js";
+import { standing, TROUBLED } from "../parts/shares.js";
 import { pager } from "../parts/table.js";
 
 const PARENT = ["#/compliance", "Compliance"];
-const NAMES_SHOWN = 60;
 const PAIRS = 20;
-const EVENTS = 25;
+const EVENTS = 15;
 
 export async function policyPage({ names: [hub, policyId], filters: { cluster, cursor } }) {
   const state = cluster ? undefined : TROUBLED;
@@ -28,11 +35,14 @@ export async function policyPage({ names: [hub, policyId], filters: { cluster, c
   if (!policy) return missingPage("No such policy", `Hub ${hub} does not report it now.`, PARENT);
   const name = policyName(policy);
   const content = [
-    heading(name, { parent: PARENT, marks: [policy.disabled && tag("disabled"), chip("cluster", "Cluster")] }),
+    heading(name, {
+      parent: PARENT,
+      marks: [policy.disabled && tag("disabled"), chip("cluster", "Cluster")],
+    }),
     silentHubNotice(policy),
     columns(
       "wide-left",
-      stack(statePanel(policy), daysPanel(pairs, cluster)),
+      stack(statePanel(policy), daysPanel(pairs, policy, cluster)),
       panel("Policy", {}, details(policy, await namesakes(policy))),
     ),
     panel(
@@ -54,29 +64,25 @@ async function namesakes({ hub, name, namespace }) {
 }
 
 function statePanel(policy) {
-  const counts = Object.fromEntries(Object.keys(STATES).map((state) => [state, policy[state].length]));
-  const names = (state) => {
-    const shown = policy[state].slice(0, NAMES_SHOWN);
-    const more = counts[state] - shown.length;
-    const links = shown.map((name) => h("a.tag", { href: clusterHref(policy.hub, name) }, name));
-    return [mark(STATES[state]), shown.length > 0 && h("span.tags", links, more > 0 && quiet(`and ${count(more)} more`))];
-  };
-  return panel(
-    "Now",
-    { note: `${percent(shareOf(counts))} compliant` },
-    padded(stateBar(counts), stateCounts(counts)),
-    facts(...TROUBLED.map(names)),
-  );
+  const tagOf = (name) => h("a.tag", { href: clusterHref(policy.hub, name) }, name);
+  const inHeatmap = href(["compliance"], { hub: policy.hub, policy: policyName(policy) });
+  return panel("Clusters", {}, standing(policy, tagOf, inHeatmap));
 }
 
-function daysPanel({ items, next }, cluster) {
-  const which = next ? `The first ${PAIRS} clusters` : "Clusters";
-  const note = cluster ? `Worst state of each day on ${cluster}` : `${which} that were not compliant at some point`;
+function daysPanel({ items, next }, policy, cluster) {
+  const which = next ? `the first ${PAIRS} clusters` : "the clusters";
+  const note = cluster
+    ? `Worst state of each day on ${cluster}`
+    : `Worst state by day, of ${which} that were not always compliant`;
   const none = cluster
     ? empty("No history", `It was not placed on ${cluster} in the last ${HISTORY_DAYS} days.`)
     : empty("Nothing changed", `Every cluster was compliant for the last ${HISTORY_DAYS} days.`);
-  const label = (pair) => [pair.cluster, hrefWith({ cluster: pair.cluster })];
-  return panel("What changed", { note }, items.length ? dayGrid(items, label) : none);
+  const describe = ({ cluster: name }) => ({
+    name,
+    href: hrefWith({ cluster: name }),
+    now: Object.keys(STATES).find((state) => policy[state].includes(name)),
+  });
+  return panel("What changed", { note }, items.length ? dayGrid(items, describe) : none);
 }
 
 const details = (policy, others) =>
@@ -89,5 +95,12 @@ const details = (policy, others) =>
     ["Categories", policy.categories?.join(", ")],
     ["Controls", policy.controls?.join(", ")],
     ["Id", h("code", policy.policyId)],
-    ["Also on", others.length > 0 && h("span.tags", others.map((one) => link(policyHref(one.hub, one.policyId), one.hub)))],
+    [
+      "Also on",
+      others.length > 0 &&
+        h(
+          "span.tags",
+          others.map((one) => link(policyHref(one.hub, one.policyId), one.hub)),
+        ),
+    ],
   );

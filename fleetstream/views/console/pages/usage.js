@@ -30,24 +30,56 @@ export async function usagePage({ filters }) {
   if (!clusters.length && !nodes.length) {
     return { title: "Usage", content: [heading("Usage"), h("section.panel", nothingMeasured())] };
   }
-  const within = [hostname && `node ${hostname}`, namespace && `namespace ${namespace}`].filter(Boolean);
-  const ranking = (title, items, name, note) => consumersPanel(title, note, items, name, measure, cluster);
+  const within = [hostname && `node ${hostname}`, namespace && `namespace ${namespace}`].filter(
+    Boolean,
+  );
+  const ranking = (title, items, name, note) =>
+    consumersPanel(title, note, items, name, measure, cluster);
   const content = [
-    heading("Usage", { about: "The last hour of windows, and the last ten minutes for a pod. Times are UTC." }),
+    heading("Usage", {
+      about: "The last hour of windows, and the last ten minutes for a pod. Times are UTC.",
+    }),
     filterBar(
-      choice("cluster", "Cluster", clusters.length === 1 ? [["", clusters[0]]] : namesOrAll(clusters), ["hostname", "namespace", "pod"]),
-      nameBox("hostname", "Node", nodes.map((one) => one.hostname), ["pod"]),
-      nameBox("namespace", "Namespace", namespaces.map((one) => one.namespace), ["pod"]),
-      nameBox("pod", "Pod", pods.map((one) => one.pod)),
-      (hostname || namespace || pod) && h("a.button", { href: href(["usage"], { cluster: filters.cluster }) }, "Whole cluster"),
+      choice(
+        "cluster",
+        "Cluster",
+        clusters.length === 1 ? [["", clusters[0]]] : namesOrAll(clusters),
+        ["hostname", "namespace", "pod"],
+      ),
+      nameBox(
+        "hostname",
+        "Node",
+        nodes.map((one) => one.hostname),
+        ["pod"],
+      ),
+      nameBox(
+        "namespace",
+        "Namespace",
+        namespaces.map((one) => one.namespace),
+        ["pod"],
+      ),
+      nameBox(
+        "pod",
+        "Pod",
+        pods.map((one) => one.pod),
+      ),
+      (hostname || namespace || pod) &&
+        h("a.button", { href: href(["usage"], { cluster: filters.cluster }) }, "Whole cluster"),
     ),
     troubledNotice(troubled),
-    charts || h("section.panel", empty("Choose a cluster", "Or open one of the top consumers below to see its charts.")),
+    charts ||
+      h(
+        "section.panel",
+        empty("Choose a cluster", "Or open one of the top consumers below to see its charts."),
+      ),
     h(
       "div.title",
       { "data-key": "top" },
       h("h2", "Top consumers"),
-      segments("measure", "Rank by", [["", "CPU"], ["memory", "Memory"]]),
+      segments("measure", "Rank by", [
+        ["", "CPU"],
+        ["memory", "Memory"],
+      ]),
     ),
     columns(
       "thirds",
@@ -71,7 +103,9 @@ function troubledNotice({ items, next }) {
   if (!items.length) return undefined;
   const each = items.map(({ hostname, status, lastPoll }, index) => [
     index > 0 && ", ",
-    status === "silent" ? [`${hostname} (last polled `, ago(lastPoll), ")"] : `${hostname} (polls fail)`,
+    status === "silent"
+      ? [`${hostname} (last polled `, ago(lastPoll), ")"]
+      : `${hostname} (polls fail)`,
   ]);
   return notice("Figures are missing or stale", "for ", each, next ? " and more." : ".");
 }
@@ -80,17 +114,34 @@ function consumersPanel(title, note, all, field, measure, shownCluster) {
   const items = all.slice(0, TOP);
   if (!items.length) return panel(title, { note }, empty("None", "Nothing was measured lately."));
   const [amountOf, format, unit] =
-    measure === "memory" ? [(one) => one.memoryBytes, bytes, "Memory"] : [(one) => one.cpuPercent, cpu, "CPU"];
+    measure === "memory"
+      ? [(one) => one.memoryBytes, bytes, "Memory"]
+      : [(one) => one.cpuPercent, cpu, "CPU"];
   const name = (one) => {
     const { cluster, namespace } = one;
-    const filters = { cluster, namespace, [field]: one[field], measure: measure === "cpu" ? undefined : measure };
-    const where = [!shownCluster && cluster, field === "pod" && namespace].filter(Boolean).join(" / ");
+    const filters = {
+      cluster,
+      namespace,
+      [field]: one[field],
+      measure: measure === "cpu" ? undefined : measure,
+    };
+    const where = [!shownCluster && cluster, field === "pod" && namespace]
+      .filter(Boolean)
+      .join(" / ");
     return lines([link(href(["usage"], filters), one[field]), h("span.quiet", where)]);
   };
   const amount = (one) => {
     const width = `${(100 * amountOf(one)) / (amountOf(items[0]) || 1)}%`;
-    return h("span.share", h("span.meter", h("span", { style: { width } })), h("span", format(amountOf(one))));
+    return h(
+      "span.share",
+      h("span.meter", h("span", { style: { width } })),
+      h("span", format(amountOf(one))),
+    );
   };
   const key = (one) => [one.cluster, one.hostname, one.namespace, one.pod].join("/");
-  return panel(title, { note }, table(items, key, ["Name", name, "main"], [unit, amount, "number"]));
+  return panel(
+    title,
+    { note },
+    table(items, key, ["Name", name, "main"], [unit, amount, "number"]),
+  );
 }

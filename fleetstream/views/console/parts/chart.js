@@ -1,20 +1,19 @@
 // A line chart over time. It is laid out in percent, so that it fits any width without measuring.
 
 import { h, svg } from "../app/dom.js";
-import { bytes, cpu, day, figure, minute, percent } from "../app/format.js";
+import { bytes, cpu, day, DAY_MS, figure, minute, percent } from "../app/format.js";
 import { tipped } from "../app/tips.js";
 import { empty } from "./layout.js";
 import { place, ticks } from "./scale.js";
 
 const MOST_TIME_LABELS = 6;
-const DAY_MS = 86_400_000;
 
 export const UNITS = {
   cpu: { format: cpu },
   bytes: { format: bytes, binary: true, least: 1 },
   traffic: { format: (value) => `${bytes(value)}/s`, binary: true, least: 1 },
   count: { format: figure, least: 1 },
-  share: { format: percent, least: 0.005, top: 1 },
+  share: { format: (share) => percent(share).replace(".0", ""), least: 0.005, top: 1 },
 };
 
 /**
@@ -27,14 +26,20 @@ export function chart(label, { unit, stepMs, series: given, limits: givenLimits 
   const limits = givenLimits.filter(({ value }) => value !== undefined);
   const points = series.flatMap((each) => each.points);
   const times = [...new Set(points.map(({ ms }) => ms))].sort((a, b) => a - b);
-  const levels = levelsFor([...points, ...limits].map(({ value }) => value), unit);
+  const levels = levelsFor(
+    [...points, ...limits].map(({ value }) => value),
+    unit,
+  );
   const x = (ms) => place(ms, times[0], times.at(-1));
   const y = (value) => 100 - place(value, levels[0], levels.at(-1));
   const when = stepMs >= DAY_MS ? day : minute;
 
-  const level = (value) => h("div.level", { style: { top: `${y(value)}%` } }, h("span", unit.format(value)));
-  const limit = ({ name, value }) => h("div.limit", { "data-name": name, style: { top: `${y(value)}%` } });
-  const limitLegend = ({ name, value }) => h("span", h("i.limit", { "data-name": name }), `${name} ${unit.format(value)}`);
+  const level = (value) =>
+    h("div.level", { style: { top: `${y(value)}%` } }, h("span", unit.format(value)));
+  const limit = ({ name, value }) =>
+    h("div.limit", { "data-name": name, style: { top: `${y(value)}%` } });
+  const limitLegend = ({ name, value }) =>
+    h("span", h("i.limit", { "data-name": name }), `${name} ${unit.format(value)}`);
   const width = times.length > 1 ? Math.min(100, x(times[0] + stepMs)) : 100;
   const probe = (ms) =>
     h("div.probe", {
@@ -59,7 +64,8 @@ export function chart(label, { unit, stepMs, series: given, limits: givenLimits 
       h("div.probes", times.map(probe)),
       labelled(times, stepMs).map(timeLabel),
     ),
-    series.length + limits.length > 1 && h("figcaption", series.map(legend), limits.map(limitLegend)),
+    series.length + limits.length > 1 &&
+      h("figcaption", series.map(legend), limits.map(limitLegend)),
   );
 }
 
@@ -116,6 +122,10 @@ function labelled(times, stepMs) {
 const legend = ({ name }, index) =>
   h(
     "span",
-    svg("svg", { class: `series-${index % 4}`, viewBox: "0 0 20 4" }, svg("path.line", { d: "M0 2h20" })),
+    svg(
+      "svg",
+      { class: `series-${index % 4}`, viewBox: "0 0 20 4" },
+      svg("path.line", { d: "M0 2h20" }),
+    ),
     name,
   );

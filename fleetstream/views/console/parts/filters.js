@@ -58,7 +58,9 @@ export function choice(name, label, options, resets) {
   const current = valueOf(name) ?? "";
   const isOffered = options.some(([value]) => value === current);
   const all = isOffered ? options : [...options, [current, current]];
-  const items = all.map(([value, text]) => h("option", { value, selected: value === current }, text));
+  const items = all.map(([value, text]) =>
+    h("option", { value, selected: value === current }, text),
+  );
   const select = h("select", { "aria-label": label, onchange: changer(name, resets) }, items);
   return labelled(name, label, select);
 }
@@ -72,7 +74,11 @@ export function segments(name, label, options) {
     const href = hrefWith({ [name]: value || undefined });
     return h("a", { href, "aria-current": isCurrent && "true" }, text);
   };
-  return h("div.segments", { role: "group", "aria-label": label, "data-key": name }, options.map(segment));
+  return h(
+    "div.segments",
+    { role: "group", "aria-label": label, "data-key": name },
+    options.map(segment),
+  );
 }
 
 /** A filter that came with a link, and has no control of its own. */

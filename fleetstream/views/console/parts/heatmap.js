@@ -12,7 +12,9 @@ import { pairsIn, TROUBLED } from "./shares.js";
 const FIRST_ROWS = 20;
 // These follow heatmap.css.
 const COLUMN_PX = 26;
-const MARGINS_PX = 270;
+const WIDEST_COLUMN_PX = 40;
+const HUB_GAP_PX = 6;
+const MARGINS_PX = 260;
 const FEWEST_COLUMNS = 20;
 // The share of a column's clusters in violation, from which each deeper shade is used.
 const SHADES = [0, 0.1, 0.5];
@@ -22,35 +24,61 @@ const GLYPHS = { compliant: "·", nonCompliant: "×", pending: "…", unknown: "
 export const stateCell = (state, attributes, tag = "span") =>
   h(`${tag}.cell`, { class: state, ...attributes }, GLYPHS[state]);
 
-export const cellLegend = () =>
+export const cellLegend = (blank) =>
   h(
     "span.marks",
     Object.entries(STATES).map(([state, { label }]) =>
       h("span.mark", stateCell(state, { "aria-hidden": "true" }), label),
     ),
-    h("span.mark", h("span.cell.unplaced"), "Not placed"),
+    h("span.mark", h("span.cell.unplaced"), blank),
   );
 
 export function heatmap(matrices, filters) {
-  const width = document.getElementById("page").clientWidth;
-  const mostColumns = Math.max(FEWEST_COLUMNS, Math.floor((width - MARGINS_PX) / COLUMN_PX));
+  const room = document.getElementById("page").clientWidth - MARGINS_PX;
+  const mostColumns = Math.max(
+    FEWEST_COLUMNS,
+    Math.floor((room - HUB_GAP_PX * matrices.length) / COLUMN_PX),
+  );
   const { groups, size, rows } = arrange(matrices, filters, mostColumns);
   if (!rows.length) return noMatches("pairs", "#/compliance");
   const shown = filters.rows === "all" ? rows : rows.slice(0, FIRST_ROWS);
   const grid = h(
     "table.heatmap",
+    { style: { "--column": `${columnWidth(groups, room)}px` } },
     h(
       "thead",
       h("tr", h("td.corner"), groups.map(hubHead)),
-      h("tr.clusters", h("td.corner"), groups.map((group) => group.columns.map((c) => columnHead(group, c)))),
+      h(
+        "tr.clusters",
+        h("td.corner"),
+        groups.map((group) => group.columns.map((c) => columnHead(group, c))),
+      ),
     ),
-    h("tbody", shown.map((row) => policyRow(row, groups, size))),
+    h(
+      "tbody",
+      shown.map((row) => policyRow(row, groups, size)),
+    ),
   );
   const label = "Heat map. Arrow keys move between cells.";
   return [
-    h("div.scroll.heat", { "data-arrows": true, tabindex: 0, role: "group", "aria-label": label }, grid),
-    h("footer", cellLegend(), quiet(extent(groups, size, rows, shown)), rowsSwitch(rows, shown)),
+    h(
+      "div.scroll.heat",
+      { "data-arrows": true, tabindex: 0, role: "group", "aria-label": label },
+      grid,
+    ),
+    h(
+      "footer",
+      cellLegend("Not placed"),
+      quiet(extent(groups, size, rows, shown)),
+      rowsSwitch(rows, shown),
+    ),
   ];
+}
+
+function columnWidth(groups, room) {
+  const columns = sum(groups.map((group) => group.columns.length));
+  const spare = Math.floor((room - HUB_GAP_PX * groups.length) / columns);
+  return Math.max(COLUMN_PX, Math.min(WIDEST_COLUMN_PX, spare));
 }
 
 function extent(groups, size, rows, shown) {
@@ -72,7 +100,11 @@ const hubHead = (group) =>
   h(
     "th.hub",
     { scope: "colgroup", colspan: group.columns.length, title: group.hub },
-    h("div", h("a", { href: hrefWith({ hub: group.hub, range: undefined }) }, group.hub), staleTag(group)),
+    h(
+      "div",
+      h("a", { href: hrefWith({ hub: group.hub, range: undefined }) }, group.hub),
+      staleTag(group),
+    ),
   );
 
 const zoomHref = ({ hub }, { first, last }) => hrefWith({ hub, range: `${first}-${last}` });
@@ -85,7 +117,11 @@ function columnHead(group, column) {
     indexes.length > 1
       ? [zoomHref(group, column), `${count(first)}–${count(last)}`]
       : [clusterHref(group.hub, name), name];
-  return h("th", { scope: "col", class: edge(group, column) }, h("a", { href, ...tipped(text) }, text));
+  return h(
+    "th",
+    { scope: "col", class: edge(group, column) },
+    h("a", { href, ...tipped(text) }, text),
+  );
 }
 
 function policyRow(row, groups, size) {
@@ -105,7 +141,8 @@ function cell(row, group, column, size) {
   const isOne = column.indexes.length === 1;
   const cluster = group.clusters[column.indexes[0]];
   const where = `${row.name} on ${isOne ? cluster : plural(column.indexes.length, "cluster")}`;
-  if (!pairsIn(counts)) return h("span.cell.unplaced", { role: "img", ...tipped(where, "Not placed") });
+  if (!pairsIn(counts))
+    return h("span.cell.unplaced", { role: "img", ...tipped(where, "Not placed") });
 
   const worst = TROUBLED.find((state) => counts[state]) ?? "compliant";
   const stale = group.stale && "Stale: its hub is silent";
@@ -115,9 +152,14 @@ function cell(row, group, column, size) {
   }
   const present = Object.entries(counts).filter(([, number]) => number);
   const detail = present.map(([state, number]) => `${STATES[state].label}: ${count(number)}`);
-  const attributes = { href: zoomHref(group, column), ...tipped(where, ...detail, stale) };
+  const attributes = {
+    href: zoomHref(group, column),
+    "data-pooled": true,
+    ...tipped(where, ...detail, stale),
+  };
   if (worst !== "nonCompliant") return stateCell(worst, attributes, "a");
   const shade = SHADES.findLastIndex((least) => counts.nonCompliant / pairsIn(counts) >= least);
-  const number = counts.nonCompliant < 1000 ? counts.nonCompliant : `${Math.floor(counts.nonCompliant / 1000)}k`;
-  return h("a.cell.nonCompliant.pooled", { ...attributes, class: `shade-${shade}` }, number);
+  const number =
+    counts.nonCompliant < 1000 ? counts.nonCompliant : `${Math.floor(counts.nonCompliant / 1000)}k`;
+  return h("a.cell.nonCompliant", { ...attributes, class: `shade-${shade}` }, number);
 }

@@ -22,11 +22,13 @@ export const panel = (title, { note, tools } = {}, ...content) =>
     content,
   );
 
-export const columns = (kind, ...blocks) => h("div.columns", { class: kind, "data-key": kind }, blocks);
+export const columns = (kind, ...blocks) =>
+  h("div.columns", { class: kind, "data-key": kind }, blocks);
 export const stack = (...blocks) => h("div.stack", blocks);
 export const padded = (...content) => h("div.padded", content);
 
-export const empty = (title, ...explanation) => h("div.empty", h("strong", title), h("p", explanation));
+export const empty = (title, ...explanation) =>
+  h("div.empty", h("strong", title), h("p", explanation));
 
 export const notice = (title, ...text) =>
   h("p.notice", icon("triangle"), h("span", h("strong", title), " ", text));

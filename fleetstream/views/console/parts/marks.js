@@ -22,7 +22,7 @@ export const PHASES = {
   Provisioning: look("Provisioning", "info", "clock"),
   WaitForImporting: look("Waiting to import", "info", "clock"),
   Importing: look("Importing", "info", "clock"),
-  Available: look("Joining", "info", "clock"),
+  Available: look("Finishing import", "info", "clock"),
   Imported: look("Imported", "good", "check"),
   Detached: look("Detached", "idle", "dash"),
 };

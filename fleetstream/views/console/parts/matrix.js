@@ -3,7 +3,7 @@
 import { sum } from "../app/format.js";
 import { resourceName } from "./marks.js";
 
-const STATE_OF = { c: "compliant", n: "nonCompliant", p: "pending", u: "unknown" };
+export const STATE_OF = { c: "compliant", n: "nonCompliant", p: "pending", u: "unknown" };
 // One violation outweighs any number of pending or unknown pairs.
 const WEIGHTS = { n: 1, p: 1e-4, u: 1e-8 };
 const COLUMN_SIZES = [1, 2, 5];
@@ -42,7 +42,8 @@ function clustersShown({ clusters, policies }, search, order, range) {
 
 /** The fewest clusters to a column, in round numbers, at which all columns fit. */
 function columnSize(hubs, mostColumns) {
-  const fits = (size) => sum(hubs.map(({ shown }) => Math.ceil(shown.length / size))) <= mostColumns;
+  const fits = (size) =>
+    sum(hubs.map(({ shown }) => Math.ceil(shown.length / size))) <= mostColumns;
   const largest = Math.max(...hubs.map(({ shown }) => shown.length));
   for (let scale = 1; ; scale *= 10) {
     const size = COLUMN_SIZES.map((n) => n * scale).find((n) => n >= largest || fits(n));
@@ -67,9 +68,12 @@ function rowsOf(groups) {
       let key = resourceName({ ...policy, name: policyName(policy) });
       // A policy that was deleted and made again can be listed twice for a moment.
       if (rows.get(key)?.byHub.has(hub)) key += policy.policyId;
-      if (!rows.has(key)) rows.set(key, { key, name: policyName(policy), byHub: new Map(), weight: 0 });
+      if (!rows.has(key))
+        rows.set(key, { key, name: policyName(policy), byHub: new Map(), weight: 0 });
       const row = rows.get(key);
-      const weight = sum(Object.entries(WEIGHTS).map(([letter, w]) => w * counts[STATE_OF[letter]]));
+      const weight = sum(
+        Object.entries(WEIGHTS).map(([letter, w]) => w * counts[STATE_OF[letter]]),
+      );
       row.byHub.set(hub, policy);
       row.weight += weight;
       if (!row.worst || weight > row.worst.weight) row.worst = { hub, policy, weight };

@@ -1,15 +1,15 @@
 // Counts of pairs by state, as a share, a bar and a trend.
 
 import { h, svg } from "../app/dom.js";
-import { count, day, percent, sum } from "../app/format.js";
+import { count, day, DAY_MS, percent, sum } from "../app/format.js";
 import { chart, UNITS } from "./chart.js";
-import { empty } from "./layout.js";
-import { mark, quiet, STATES } from "./marks.js";
+import { empty, facts, padded } from "./layout.js";
+import { link, mark, quiet, STATES } from "./marks.js";
 import { place } from "./scale.js";
 
-const DAY_MS = 86_400_000;
 // A sparkline that filled its height with less than this would make a ripple look like a storm.
 const LEAST_SPAN = 0.1;
+const MOST_NAMES = 30;
 const NAMES = Object.keys(STATES);
 
 export const TROUBLED = NAMES.filter((name) => name !== "compliant");
@@ -19,7 +19,7 @@ export const shareOf = (counts) => counts.compliant / pairsIn(counts);
 export const addUp = (items) =>
   Object.fromEntries(NAMES.map((name) => [name, sum(items.map((item) => item[name]))]));
 
-export function stateBar(counts) {
+function stateBar(counts) {
   const present = NAMES.filter((name) => counts[name]);
   const text = present.map((name) => `${STATES[name].label} ${count(counts[name])}`).join(", ");
   const part = (name) => h("span", { class: name, style: { "flex-grow": counts[name] } });
@@ -32,12 +32,30 @@ export const shareCell = (counts) =>
 export const stateCounts = (counts) =>
   h(
     "span.marks",
-    NAMES.map((name) => mark(STATES[name], [h("b", count(counts[name])), STATES[name].label.toLowerCase()])),
+    NAMES.map((name) =>
+      mark(STATES[name], [h("b", count(counts[name])), STATES[name].label.toLowerCase()]),
+    ),
   );
 
 /** A count that only matters when it is not zero. */
 export const troubleCount = (counts, name) =>
   counts[name] ? mark(STATES[name], count(counts[name])) : quiet("0");
+
+/** `namesByState` has a list for each state, and `tagOf` makes a link of one of its members. */
+export function standing(namesByState, tagOf, moreHref) {
+  const counts = Object.fromEntries(NAMES.map((state) => [state, namesByState[state].length]));
+  const listed = (state) => {
+    const more = counts[state] - MOST_NAMES;
+    const tags = namesByState[state].slice(0, MOST_NAMES).map(tagOf);
+    const rest = more > 0 && link(moreHref, `and ${count(more)} more`);
+    return [mark(STATES[state]), tags.length > 0 && h("span.tags", tags, rest)];
+  };
+  const share = h("b", percent(shareOf(counts)));
+  return [
+    padded(stateBar(counts), h("span.marks", share, stateCounts(counts))),
+    facts(...TROUBLED.map(listed)),
+  ];
+}
 
 const dailyShares = (history) =>
   [...Map.groupBy(history, (item) => item.day)]
@@ -56,10 +74,13 @@ export function sparkline(history) {
   const points = dailyShares(history);
   if (points.length < 2) return quiet("–");
   const values = points.map(({ value }) => value);
-  const high = Math.max(...values);
-  const low = Math.min(...values, high - LEAST_SPAN);
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const margin = Math.max(0, LEAST_SPAN - (most - least)) / 2;
+  const [low, high] = [least - margin, most + margin];
   const at = (value, n) => `${place(n, 0, values.length - 1)} ${100 - place(value, low, high)}`;
-  const ends = [points[0], points.at(-1)].map(({ time, value }) => `${percent(value)} on ${day(time)}`);
+  const ends = [points[0], points.at(-1)].map(
+    ({ time, value }) => `${percent(value)} on ${day(time)}`,
+  );
   return svg(
     "svg.sparkline.series-0",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img" },

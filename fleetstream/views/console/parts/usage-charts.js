@@ -11,14 +11,20 @@ function chartsFor({ namespace, pod }) {
   const scope = (pod && "pod") || (namespace && "namespace") || "node";
   const lines = (name, quantity) =>
     scope === "node"
-      ? [["Total", `k8s_node_${quantity}`], ["Pods", `k8s_pods_${quantity}`]]
+      ? [
+          ["Total", `k8s_node_${quantity}`],
+          ["Pods", `k8s_pods_${quantity}`],
+        ]
       : [[name, `k8s_${scope}_${quantity}`]];
   const load = [
     ["CPU", UNITS.cpu, lines("Average", "cpu_usage")],
     ["Memory", UNITS.bytes, lines("Working set", "memory_working_set")],
   ];
   if (pod) return load;
-  const traffic = [["Received", `k8s_${scope}_rx_bytes`], ["Sent", `k8s_${scope}_tx_bytes`]];
+  const traffic = [
+    ["Received", `k8s_${scope}_rx_bytes`],
+    ["Sent", `k8s_${scope}_tx_bytes`],
+  ];
   const pods = [["Average", namespace ? "k8s_pods_count" : "k8s_pods_count_total"]];
   return [...load, ["Network", UNITS.traffic, traffic], ["Pod count", UNITS.count, pods]];
 }
@@ -27,14 +33,16 @@ export async function usageCharts(selection) {
   const totals = selection.namespace || selection.pod ? undefined : true;
   const windows = withoutUnfinished(await getAll("usage", { ...selection, totals }));
   if (!windows.length) {
-    const explanation = "Check the names. A pod's windows are kept for ten minutes, others for an hour.";
+    const explanation =
+      "Check the names. A pod's windows are kept for ten minutes, others for an hour.";
     return h("section.panel", empty("No windows for this selection", explanation));
   }
   const stepMs = Date.parse(windows[0].end) - Date.parse(windows[0].start);
   const drawn = ([title, unit, metrics]) => {
     const series = metrics.flatMap(([name, metric]) => seriesOf(windows, name, metric));
     const latest = series[0]?.points.findLast(({ value }) => value !== undefined);
-    const note = latest && `${series[0].name}: ${unit.format(latest.value)} at ${minute(latest.time)}`;
+    const note =
+      latest && `${series[0].name}: ${unit.format(latest.value)} at ${minute(latest.time)}`;
     return panel(title, { note }, chart(title, { unit, stepMs, series }));
   };
   return columns("halves", chartsFor(selection).map(drawn));
