@@ -31,10 +31,10 @@ class Clock(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class Wait(msgspec.Struct, frozen=True, array_like=True):
-    total_s: float = 0
+    total_s: float = 0.0
     # One tick behind the total: a record may have come just before a tick, and a clock that ran
     # ahead would ring alarms early.
-    counted_s: float = 0
+    counted_s: float = 0.0
 
 
 CLOCKS = Shelf("clock", Clock)

@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Any
 
@@ -14,7 +14,7 @@ from aiokafka.helpers import create_ssl_context
 from streams.dead_letters import Place
 from streams.envelope import Message
 from streams.errors import BadSetting, Unavailable
-from streams.kafka import compaction_fix
+from streams.kafka import aiokafka_fixes
 from streams.kafka.settings import KafkaSettings, TlsSettings
 from streams.settings import read_secret
 from streams.topics import MAX_RECORD_BYTES, Topic
@@ -24,10 +24,10 @@ MAX_BATCH_BYTES = MAX_RECORD_BYTES + 2**20
 # A transaction that a dead worker left open holds back readers until another worker takes over,
 # or for this long.
 TRANSACTION_TIMEOUT_S = 60
-# aiokafka retries unsent records for ever when asked to stop while the broker is away.
+# While the broker is away, a client can take minutes to say goodbye.
 _STOP_TIMEOUT_S = 5
 
-compaction_fix.install()
+aiokafka_fixes.read_past_emptied_markers()
 
 
 def connection_options(kafka: KafkaSettings) -> dict[str, Any]:
@@ -60,13 +60,17 @@ def consumer_options(kafka: KafkaSettings) -> dict[str, Any]:
 
 def consumer(kafka: KafkaSettings, **options: Any) -> AbstractAsyncContextManager[AIOKafkaConsumer]:
     """Reads only what was committed, from the start, and commits nothing by itself."""
-    return _connected(AIOKafkaConsumer(**consumer_options(kafka) | options), kafka)
+    client = AIOKafkaConsumer(**consumer_options(kafka) | options)
+    return _connected(client, AIOKafkaConsumer.stop, kafka)
 
 
 def producer(
     kafka: KafkaSettings, transactional_id: str | None = None
 ) -> AbstractAsyncContextManager[AIOKafkaProducer]:
-    """Connecting with a `transactional_id` fences whoever used that id before."""
+    """Connecting with a `transactional_id` fences whoever used that id before.
+
+    Leaving does not flush: await each write, as `writing` does.
+    """
     client = AIOKafkaProducer(
         **connection_options(kafka),
         enable_idempotence=True,
@@ -77,11 +81,12 @@ def producer(
         max_request_size=MAX_BATCH_BYTES,
         retry_backoff_ms=50,
     )
-    return _connected(client, kafka)
+    return _connected(client, aiokafka_fixes.abandon, kafka)
 
 
 def admin(kafka: KafkaSettings) -> AbstractAsyncContextManager[AIOKafkaAdminClient]:
-    return _connected(AIOKafkaAdminClient(**connection_options(kafka)), kafka)
+    client = AIOKafkaAdminClient(**connection_options(kafka))
+    return _connected(client, AIOKafkaAdminClient.close, kafka)
 
 
 def message_of(record: ConsumerRecord, topic: Topic) -> Message:
@@ -93,7 +98,9 @@ def place_of(record: ConsumerRecord) -> Place:
 
 
 @asynccontextmanager
-async def _connected(client: Any, kafka: KafkaSettings) -> AsyncIterator[Any]:
+async def _connected(
+    client: Any, stop: Callable[[Any], Awaitable[None]], kafka: KafkaSettings
+) -> AsyncIterator[Any]:
     try:
         try:
             await client.start()
@@ -103,9 +110,8 @@ async def _connected(client: Any, kafka: KafkaSettings) -> AsyncIterator[Any]:
             ) from error
         yield client
     finally:
-        stop = client.close if isinstance(client, AIOKafkaAdminClient) else client.stop
         with suppress(TimeoutError):
-            await asyncio.wait_for(stop(), _STOP_TIMEOUT_S)
+            await asyncio.wait_for(stop(client), _STOP_TIMEOUT_S)
 
 
 def _tls_context(tls: TlsSettings) -> ssl.SSLContext:

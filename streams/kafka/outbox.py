@@ -58,20 +58,13 @@ class KafkaOutbox:
         while True:
             try:
                 async with clients.producer(self._kafka) as producer:
-                    await self._deliver_until_failure(producer)
+                    while True:
+                        await self._deliver(producer)
             except (MessageSizeTooLargeError, TopicAuthorizationFailedError) as error:
                 raise Unavailable(f"Kafka refuses our records: {error}") from error
             except (KafkaError, TimeoutError, Unavailable) as error:
                 self._report(str(error) or _NO_ANSWER)
                 await asyncio.sleep(_RETRY_S)
-
-    async def _deliver_until_failure(self, producer: AIOKafkaProducer) -> NoReturn:
-        try:
-            while True:
-                await self._deliver(producer)
-        except Exception:
-            await _abandon(producer)
-            raise
 
     async def _deliver(self, producer: AIOKafkaProducer) -> None:
         async with self._changed:
@@ -123,14 +116,6 @@ async def _drain_before_exit(outbox: KafkaOutbox) -> None:
         await asyncio.wait_for(outbox.drain(), _DRAIN_TIMEOUT_S)
     except TimeoutError:
         log.error("Stopping with records that Kafka did not take")
-
-
-async def _abandon(producer: AIOKafkaProducer) -> None:
-    """aiokafka has no public way to stop without flushing. Left to flush, a producer would go on
-    retrying in the background, and could write its old records after its successor's new ones."""
-    await producer._sender.close()
-    await producer.client.close()
-    producer._closed = True
 
 
 def _weight(message: Message) -> int:

@@ -7,20 +7,13 @@ import click
 import pytest
 
 from devenv.processes import free_port
+from devenv.reference.tables import leaf_commands
 from devenv.workers import http_get
-from fleetstream.cli import fleetstream
 
 POLL = '{"time": "2026-01-01T00:00:%02dZ", "node": "n1", "error": "refused"}\n'
 
 
-def leaves(group=fleetstream):
-    context = click.Context(group)
-    for name in group.list_commands(context):
-        command = group.get_command(context, name)
-        yield from leaves(command) if isinstance(command, click.Group) else [command]
-
-
-@pytest.mark.parametrize("command", list(leaves()), ids=lambda command: command.name)
+@pytest.mark.parametrize("command", dict(leaf_commands()).values(), ids=lambda c: c.name)
 def test_every_command_is_explained_and_every_flag_has_a_variable(command):
     options = [param for param in command.params if isinstance(param, click.Option)]
     assert command.help

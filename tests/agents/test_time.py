@@ -1,0 +1,63 @@
+"""Live ticks on real Kafka. A hub is silent after 5 s here, and a node's window after 3 s."""
+
+import asyncio
+import time
+
+from bench.workloads.hubs import Hub
+from streams.kubelet import Poll
+from streams.times import moment
+from streams.topics import CLUSTERS, FINDINGS, HUBS, METRICS, USAGE, hub_status
+from tests.support.topics import publish, read, read_until
+
+SILENT_S = 5
+CONFIG = {
+    "fleet": {"hubSilentSeconds": SILENT_S, "importStuckSeconds": SILENT_S},
+    "usage": {"graceSeconds": 3, "windowSeconds": 10**9},
+}
+
+
+def from_hub(*events):
+    return [event.to_message(hub_status(event.source), event.type) for event in events]
+
+
+def poll():
+    now_s = time.time()
+    return Poll(cluster="c", node="n", time=moment(now_s), error="refused").to_message(now_s)
+
+
+async def test_when_nothing_arrives_a_hub_falls_silent_and_a_window_closes(kafka, commands):
+    commands.worker(kafka, CONFIG).ready()
+    await publish(kafka, [*from_hub(Hub(f"{kafka.prefix}-hub").heartbeat(time.time())), poll()])
+
+    [finding] = (await read_until(kafka, FINDINGS, len)).on(FINDINGS)
+    windows = (await read_until(kafka, USAGE, lambda seen: len(seen) == 2)).on(USAGE)
+
+    assert finding["reason"] == "HubSilent"
+    assert {window.get("hostname") for window in windows} == {"n", None}
+
+
+async def test_our_own_downtime_and_a_backlog_are_not_silence(kafka, commands):
+    hub = Hub(f"{kafka.prefix}-hub")
+    worker = commands.worker(kafka, CONFIG).ready()
+    await publish(kafka, [*from_hub(hub.cluster_event("new", "Importing", time.time())), poll()])
+    await read_until(kafka, CLUSTERS, len)
+    await read_until(kafka, METRICS, len)
+    worker.kill()
+
+    # Everything is down for longer than every time-out. Then a backlog builds up, with the news
+    # that the import has finished at its far end.
+    await asyncio.sleep(SILENT_S * 2)
+    now_s = time.time()
+    backlog = [hub.heartbeat(now_s) for _ in range(20_000)]
+    await publish(kafka, [*from_hub(*backlog, hub.cluster_event("new", "Imported", now_s)), poll()])
+    worker.start()
+    await read_until(
+        kafka, CLUSTERS, lambda seen: b'"phase":"Imported"' in b"".join(m.value for m in seen)
+    )
+    worker.stop()
+
+    outputs = await read(kafka, FINDINGS, HUBS, USAGE)
+    assert outputs.on(FINDINGS) == []
+    assert {data["status"] for data in outputs.on(HUBS)} == {"active"}
+    # A window may have closed since its second poll, but not before it.
+    assert all(event.time_s >= now_s for event in outputs.events(USAGE))
