@@ -4,7 +4,6 @@ Each logs in to Kafka as a user of its own, who has the ACLs that docs/deploy.md
 """
 
 import asyncio
-import re
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,16 +12,15 @@ from urllib.request import ProxyHandler, Request, build_opener
 import orjson
 import pytest
 from aiokafka.errors import TopicAuthorizationFailedError
-from aiokafka.protocol.admin import CreateAclsRequest
 
 from devenv.alertmanager import Alertmanager
-from devenv.kafka import Kafka
-from devenv.processes import ROOT, free_port, wait_for
+from devenv.processes import free_port, wait_for
 from devenv.workers import http_get, write_config
 from streams.kafka import clients
 from streams.kafka.settings import KafkaSettings, SaslSettings
 from streams.topics import CLUSTERS, COMPLIANCE, DEAD_LETTERS, FINDINGS, KUBELET
 from tests.support import kubelet, ocm, sinks
+from tests.support.acls import SINKS, USERS, grant_acls, start_broker
 from tests.support.chart import (
     CENTRAL,
     NODE,
@@ -37,47 +35,7 @@ from tests.support.kube import crash_loop_status, manifest, pod
 from tests.support.topics import read_until
 
 HOME = "monitoring"
-SINKS = ("influxdb", "alertmanager", "webhook")
-USERS = ("worker", "watcher", "kubelet", "hub", *SINKS)
 TOKEN = "open-sesame"
-# Kafka's own numbers.
-RESOURCES = {"Topic": 2, "Group": 3, "Transactional id": 5}
-OPERATIONS = {"Read": 3, "Write": 4, "Create": 5, "DescribeConfigs": 10}
-LITERAL, PREFIXED, ALLOW = 3, 4, 3
-
-
-def documented_acls():
-    section = (ROOT / "docs/deploy.md").read_text().partition("## Kafka ACLs")[2]
-    row = rf"^\| (.+) \| ({'|'.join(RESOURCES)}) \| (.+) \| (.+) \|$"
-    for parts, resource, names, operations in re.findall(row, section, re.MULTILINE):
-        for user in (user for user in USERS if user in parts.lower() or parts == "Every part"):
-            for name in re.findall(r"`(.+?)`", names):
-                place = (name.removesuffix("*"), PREFIXED if name.endswith("*") else LITERAL)
-                for operation in operations.split(", "):
-                    grant = (f"User:{user}", "*", OPERATIONS[operation], ALLOW)
-                    yield CreateAclsRequest(RESOURCES[resource], *place, *grant)
-
-
-async def grant_acls(kafka):
-    async with clients.admin(kafka) as admin:
-        for request in documented_acls():
-            assert (await admin._send_request(request)).creation_responses[0][0] == 0
-
-
-def start_broker(directory, address):
-    """Its usual listener is the administrator's."""
-    users = " ".join(f'user_{user}="{user}-password"' for user in USERS)
-    login = f"org.apache.kafka.common.security.plain.PlainLoginModule required {users};"
-    protocols = "PARTS:SASL_PLAINTEXT,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT"
-    properties = {
-        "listeners": f"PARTS://{address}",
-        "listener.security.protocol.map": protocols,
-        "sasl.enabled.mechanisms": "PLAIN",
-        "listener.name.parts.plain.sasl.jaas.config": login,
-        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-        "super.users": "User:ANONYMOUS",
-    }
-    return Kafka(directory, properties)
 
 
 def start_cluster(directory):

@@ -101,8 +101,8 @@ kubelet:
 hub:
   enabled: false
   resources:
-    # 87 MiB on an empty hub; the rest is for its policies and clusters, which it keeps in memory.
-    requests: {cpu: 100m, memory: 256Mi}
+    # 87 MiB on an empty hub, and 268 MiB on the large one in docs/global-hub.md.
+    requests: {cpu: 100m, memory: 320Mi}
 
 # Their addresses and other settings are under config.sinks.
 sinks:
