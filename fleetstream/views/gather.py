@@ -18,7 +18,7 @@ from streams.records import decode, encode
 
 PEER_PATH = "/peer/v1/part"
 # Far above what a busy replica needs, and below the patience of whoever is asking.
-_PEER_TIMEOUT = aiohttp.ClientTimeout(total=10, connect=2)
+_PEER_TIMEOUT = aiohttp.ClientTimeout(total=10, sock_connect=2)
 _AGENT_TOPICS = (topics.HUB_EVENTS, topics.OBJECTS, topics.KUBELET, topics.NODE_WINDOWS)
 
 

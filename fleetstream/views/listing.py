@@ -37,7 +37,8 @@ class Stretch(msgspec.Struct):
     """A replica's first rows after the cursor, in key order."""
 
     rows: list[Row]
-    has_more: bool
+    reached: Key | None = None
+    """Where it stopped, if there may be more."""
 
 
 class Listing(Query, kw_only=True):
@@ -46,6 +47,8 @@ class Listing(Query, kw_only=True):
 
     part_type = Stretch
     item_type: ClassVar[Any]
+    most_passed_over: ClassVar[int | None] = None
+    """For a list too long to search at once: a page ends when its filters have refused so many."""
 
     @classmethod
     def answer_type(cls) -> Any:
@@ -80,29 +83,35 @@ class Listing(Query, kw_only=True):
             ordered: Iterable[Keyed] = (each for each in ranked if each[0] > (after or ()))
         else:
             ordered = heapq.merge(*(self.scan(p, after) for p in partitions), key=itemgetter(0))
-        async for key, candidate in paced(ordered):
-            if self.admits(candidate):
-                yield key, candidate
+        async for keyed_candidate in paced(ordered):
+            yield keyed_candidate
 
     async def read(self, partitions: Sequence[Partition]) -> Stretch:
         rows: list[Row] = []
-        size = 0
+        size = passed_over = 0
         async for key, candidate in self.candidates(partitions):
-            if len(rows) == self.limit or size > MAX_PAGE_BYTES:
-                return Stretch(rows, has_more=True)
-            if (item := self.present(candidate)) is not None:
+            if not self.admits(candidate):
+                passed_over += 1
+                if passed_over == self.most_passed_over:
+                    return Stretch(rows, reached=key)
+            elif len(rows) == self.limit or size > MAX_PAGE_BYTES:
+                return Stretch(rows, reached=rows[-1].key)
+            elif (item := self.present(candidate)) is not None:
                 rows.append(Row(key, msgspec.Raw(encode(item))))
                 size += len(rows[-1].item)
-        return Stretch(rows, has_more=False)
+        return Stretch(rows)
 
     def combine(self, parts: Sequence[Stretch]) -> Page[msgspec.Raw]:
         rows = self.join(heapq.merge(*(part.rows for part in parts), key=attrgetter("key")))
-        # Past the last row of a replica that has more, some of its rows would be missing.
-        horizons = [part.rows[-1].key for part in parts if part.has_more]
-        page = [row for row in rows[: self.limit] if all(row.key <= key for key in horizons)]
-        has_more = horizons or len(page) < len(rows)
-        cursor = urlsafe_b64encode(encode((self.order_name, page[-1].key))) if has_more else b""
-        return Page([row.item for row in page], cursor.decode().rstrip("=") or None)
+        # Past the place where a replica stopped, some of its rows would be missing.
+        ends = [part.reached for part in parts if part.reached]
+        if len(rows) > self.limit:
+            ends.append(rows[self.limit - 1].key)
+        if not ends:
+            return Page([row.item for row in rows], None)
+        end = min(ends)
+        cursor = urlsafe_b64encode(encode((self.order_name, end))).decode().rstrip("=")
+        return Page([row.item for row in rows if row.key <= end], cursor)
 
     def join(self, rows: Iterable[Row]) -> list[Row]:
         """Where replicas can each have a share of one item, this adds them."""

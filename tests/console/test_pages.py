@@ -73,6 +73,17 @@ async def test_a_cluster_is_found_and_shows_its_imports_stages(console, demo):
     await expect(console.main.locator(".timeline li")).to_have_count(len(cluster["timeline"]))
 
 
+async def test_a_long_list_is_read_page_by_page(console):
+    async with served(generated_fleet(1, 60, 1).pipeline) as server:
+        await console.open(server, "clusters")
+        await expect(console.rows()).to_have_count(50)
+
+        await console.page.get_by_role("link", name="Next page").click()
+
+        await expect(console.rows()).to_have_count(10)
+        await expect(console.rows().first).to_contain_text("00-edge-0050")
+
+
 async def test_a_silent_hubs_clusters_are_marked_stale(console, demo):
     await console.open(demo, "clusters?search=north-01")
     await expect(console.rows()).to_contain_text(["stale"])

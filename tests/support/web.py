@@ -131,7 +131,7 @@ class Story(Timeline):
 
 
 def generated_fleet(hubs, clusters, policies, days=1):
-    """`clusters` and `policies` are for each hub. A few policies and clusters fail far more often."""
+    """`clusters` and `policies` are for each hub. A few of both fail far more often."""
     story, dice = Story(), random.Random(1)
     for day in range(days):
         for hub in (f"hub-{number:02}" for number in range(hubs)):

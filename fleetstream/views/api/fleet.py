@@ -136,6 +136,7 @@ class Events(Listing, kw_only=True):
 
     path = "/api/v1/events"
     item_type = EventItem
+    most_passed_over = 5000
 
     hub: Hub = None
     cluster: Cluster = None

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from fleetstream.views import listing, query
+from fleetstream.views.api.fleet import Events
 from tests.support import usage
-from tests.support.web import LISTS, Story, generated_fleet, replicas, served
+from tests.support.web import LISTS, Story, example, generated_fleet, replicas, served
 
 
 @pytest.mark.parametrize("route", LISTS)
@@ -41,6 +42,18 @@ async def test_a_page_of_large_items_ends_early_and_nothing_is_skipped(monkeypat
     assert [(each["hub"], each["policyId"]) for each in listed] == [
         (f"hub-{h:02}", f"p{p}") for h in range(8) for p in range(5)
     ]
+
+
+async def test_a_search_through_many_events_goes_on_over_short_pages(api, monkeypatch):
+    wanted = await api.items("events", kind="cluster")
+    monkeypatch.setattr(Events, "most_passed_over", 3)
+
+    async with replicas(example().pipeline, {}, {}) as [(replica, _), _]:
+        first = await replica.get("events", kind="cluster")
+        found = await replica.items("events", kind="cluster")
+
+    assert len(first["items"]) < len(wanted)
+    assert found == wanted
 
 
 async def test_the_top_consumers_are_the_top_of_all_nodes():

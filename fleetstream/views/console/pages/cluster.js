@@ -15,7 +15,7 @@ import {
   silentHubNotice,
   stack,
 } from "../parts/layout.js";
-import { eventsTable, findingsTable, stamp } from "../parts/lists.js";
+import { eventsPanel, findingsTable, stamp } from "../parts/lists.js";
 import {
   clusterMark,
   link,
@@ -27,11 +27,11 @@ import {
 } from "../parts/marks.js";
 import { policyName, STATE_OF } from "../parts/matrix.js";
 import { standing, TROUBLED } from "../parts/shares.js";
-import { pager } from "../parts/table.js";
 
 const PARENT = ["#/clusters", "Clusters"];
 const CONSOLE_CLAIM = "consoleurl.cluster.open-cluster-management.io";
 const POLICY_EVENTS = ["rootPolicy", "replicatedPolicy"];
+const FINDINGS = 5;
 const PAIRS = 30;
 const EVENTS = 15;
 
@@ -46,7 +46,7 @@ export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
       days: HISTORY_DAYS,
       limit: PAIRS,
     }),
-    get("findings", { cluster: name, status: "firing", order: "worst", limit: 5 }),
+    get("findings", { cluster: name, status: "firing", order: "worst" }),
     get("events", { hub, cluster: name, kind: POLICY_EVENTS, cursor, limit: EVENTS }),
     getOne("usage/nodes", { cluster: name, limit: 1 }),
   ]);
@@ -56,27 +56,32 @@ export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
     cluster ??
     (policies.length > 0 && { hub, name, stale: matrix.stale, stages: [], timeline: [] });
   if (!known) return missingPage("No such cluster", `Hub ${hub} does not report ${name}.`, PARENT);
-  const allFindings = link(href(["findings"], { cluster: name }), "All");
+  const hasPolicies = policies.length + pairs.items.length + events.items.length > 0;
+  const changes = hasPolicies && [
+    daysPanel(pairs, policies),
+    eventsPanel(events, "Policy", cursor),
+  ];
+  const story = known.timeline.length
+    ? [importPanel(known), changes]
+    : [changes, importPanel(known)];
   const content = [
     heading(name, { parent: PARENT, marks: clusterMark(known) }),
     silentHubNotice(known),
-    findings.items.length > 0 &&
-      panel("Findings", { tools: allFindings }, findingsTable(findings.items)),
+    findingsPanel(findings.items, known),
     columns(
       "wide-left",
-      stack(importPanel(known), daysPanel(pairs, policies)),
+      stack(story),
       stack(policiesPanel(known, policies), panel("Cluster", {}, details(known, node))),
-    ),
-    panel(
-      "Policy events",
-      { note: "Newest first" },
-      events.items.length
-        ? eventsTable(events.items, "Policy")
-        : empty("No events", "The hub has sent none for this cluster's policies lately."),
-      pager(events, cursor, ["event"]),
     ),
   ];
   return { title: name, content };
+}
+
+/** Other hubs can have a cluster of the same name, as each has its `local-cluster`. */
+function findingsPanel(findings, { hub, name }) {
+  const own = findings.filter((one) => (one.hub ?? hub) === hub).slice(0, FINDINGS);
+  const tools = link(href(["findings"], { cluster: name }), "All");
+  return own.length > 0 && panel("Findings", { tools }, findingsTable(own));
 }
 
 function importPanel({ stages, timeline, importSeconds, phase }) {

@@ -43,7 +43,7 @@ export async function clustersPage({ filters, summary }) {
     h(
       "section.panel",
       clusters.items.length ? clustersTable(clusters.items) : nothing(hubs, total),
-      pager(clusters, filters.cursor, ["cluster"]),
+      pager(clusters, filters.cursor, "cluster"),
     ),
   ];
   return { title: "Clusters", content };
@@ -63,7 +63,7 @@ function clustersTable(clusters) {
     (one) => `${one.hub}/${one.name}`,
     ["Cluster", name, "name"],
     ["Status", clusterMark, "tight"],
-    ["Hub", (one) => one.hub, "name"],
+    ["Hub", (one) => one.hub, "name extra"],
     ["Kubernetes", (one) => one.kubernetesVersion ?? UNKNOWN, "tight extra"],
     ["Labels", (one) => lines(quiet(labels(one).join(" · "))), "main extra"],
     ["Cores", (one) => quantity(one.capacity?.cpu) ?? UNKNOWN, "number extra"],

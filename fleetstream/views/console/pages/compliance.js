@@ -143,6 +143,6 @@ function groupsPanel(groups, history, { by, hub, cursor }, labelKeys) {
     "Groups",
     { note, tools },
     groups.items.length ? list : none,
-    pager(groups, cursor, ["group"]),
+    pager(groups, cursor, "group"),
   );
 }

@@ -44,7 +44,7 @@ export async function findingPage({ names: [fingerprint] }) {
       "wide-left",
       stack(
         context.metrics.map((usage) => usagePanel(usage, finding)),
-        eventsPanel(context.events),
+        evidencePanel(context.events),
         context.logs.length > 0 &&
           panel("Logs", {}, h("pre", { tabindex: 0 }, context.logs.join("\n"))),
       ),
@@ -81,7 +81,7 @@ function usagePanel(usage, { cluster, resource: { namespace } }) {
   return panel(`Pod ${pod}`, { tools }, h("div.pair", MEASURES.map(drawn)));
 }
 
-function eventsPanel(events) {
+function evidencePanel(events) {
   if (!events.length)
     return panel("Events", {}, empty("No events", "None was recorded for this finding."));
   const reason = (event) =>

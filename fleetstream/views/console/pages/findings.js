@@ -57,7 +57,7 @@ export async function findingsPage({ filters, summary }) {
     h(
       "section.panel",
       items.length ? findingsTable(items) : nothing(filters),
-      pager(findings, cursor, ["finding"]),
+      pager(findings, cursor, "finding"),
     ),
   ];
   return { title: "Findings", content };

@@ -23,7 +23,7 @@ import {
 import { pairsIn, shareCell, shareOf, trend, TROUBLED } from "../parts/shares.js";
 import { lines, table } from "../parts/table.js";
 
-const FINDINGS = 10;
+const FINDINGS = 11;
 const IMPORTS = 6;
 const HUBS = 12;
 

@@ -15,11 +15,10 @@ import {
   silentHubNotice,
   stack,
 } from "../parts/layout.js";
-import { eventsTable } from "../parts/lists.js";
+import { eventsPanel } from "../parts/lists.js";
 import { link, STATES, tag } from "../parts/marks.js";
 import { policyName } from "../parts/matrix.js";
 import { standing, TROUBLED } from "../parts/shares.js";
-import { pager } from "../parts/table.js";
 
 const PARENT = ["#/compliance", "Compliance"];
 const PAIRS = 20;
@@ -42,16 +41,12 @@ export async function policyPage({ names: [hub, policyId], filters: { cluster, c
     silentHubNotice(policy),
     columns(
       "wide-left",
-      stack(statePanel(policy), daysPanel(pairs, policy, cluster)),
+      stack(
+        statePanel(policy),
+        daysPanel(pairs, policy, cluster),
+        eventsPanel(events, "Cluster", cursor),
+      ),
       panel("Policy", {}, details(policy, await namesakes(policy))),
-    ),
-    panel(
-      "Events",
-      { note: cluster ? `On ${cluster}, newest first` : "Newest first" },
-      events.items.length
-        ? eventsTable(events.items, "Cluster")
-        : empty("No events", "The hub has sent none for this policy lately."),
-      pager(events, cursor, ["event"]),
     ),
   ];
   return { title: name, content };

@@ -6,7 +6,7 @@ import { bytes, cpu } from "../app/format.js";
 import { href } from "../app/route.js";
 import { choice, filterBar, nameBox, namesOrAll, segments } from "../parts/filters.js";
 import { columns, command, empty, heading, notice, panel } from "../parts/layout.js";
-import { ago, link } from "../parts/marks.js";
+import { ago } from "../parts/marks.js";
 import { lines, table } from "../parts/table.js";
 import { usageCharts } from "../parts/usage-charts.js";
 
@@ -91,6 +91,8 @@ export async function usagePage({ filters }) {
   return { title: "Usage", content };
 }
 
+const showCharts = () => scrollTo(0, 0);
+
 const nothingMeasured = () =>
   empty(
     "No usage yet",
@@ -128,7 +130,10 @@ function consumersPanel(title, note, all, field, measure, shownCluster) {
     const where = [!shownCluster && cluster, field === "pod" && namespace]
       .filter(Boolean)
       .join(" / ");
-    return lines([link(href(["usage"], filters), one[field]), h("span.quiet", where)]);
+    return lines([
+      h("a", { href: href(["usage"], filters), onclick: showCharts }, one[field]),
+      h("span.quiet", where),
+    ]);
   };
   const amount = (one) => {
     const width = `${(100 * amountOf(one)) / (amountOf(items[0]) || 1)}%`;

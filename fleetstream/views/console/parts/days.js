@@ -26,7 +26,9 @@ export function dayGrid(pairs, describe) {
       ),
     );
   };
-  const dates = days.map((ms) => h("th", { scope: "col" }, day(ms)));
+  const dates = days.map((ms, index) =>
+    h("th", { scope: "col", abbr: day(ms) }, dateHead(ms, index)),
+  );
   const head = h("tr", h("td.corner"), dates, h("th.now", { scope: "col" }, "Now"));
   return [
     h(
@@ -36,6 +38,12 @@ export function dayGrid(pairs, describe) {
     ),
     h("footer", cellLegend("No record")),
   ];
+}
+
+/** The month is named only at the two ends, and where it changes. */
+function dateHead(ms, index) {
+  const date = new Date(ms).getUTCDate();
+  return date === 1 || index === 0 || index === HISTORY_DAYS - 1 ? day(ms) : date;
 }
 
 const blank = (when) => h("span.cell.unplaced", { role: "img", ...tipped(when, "No record") });

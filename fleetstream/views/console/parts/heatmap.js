@@ -15,7 +15,8 @@ const COLUMN_PX = 26;
 const WIDEST_COLUMN_PX = 40;
 const HUB_GAP_PX = 6;
 const MARGINS_PX = 260;
-const FEWEST_COLUMNS = 20;
+// On a narrower screen it scrolls.
+const FEWEST_COLUMNS = 40;
 // The share of a column's clusters in violation, from which each deeper shade is used.
 const SHADES = [0, 0.1, 0.5];
 

@@ -3,8 +3,9 @@
 import { h } from "../app/dom.js";
 import { count, day, moment, timeOfDay } from "../app/format.js";
 import { clusterHref, findingHref, policyHref } from "../app/route.js";
+import { empty, panel } from "./layout.js";
 import { ago, link, mark, quiet, severityMark, staleTag, STATES } from "./marks.js";
-import { lines, table } from "./table.js";
+import { lines, pager, table } from "./table.js";
 
 export function impactText({ affected, total, unit }) {
   const noun = (total ?? affected) === 1 ? unit.replace(/s$/, "") : unit;
@@ -30,7 +31,13 @@ export const stamp = (time) =>
   h("time", { datetime: time, title: moment(time) }, quiet(day(time)), " ", timeOfDay(time));
 
 /** `subject` is the column that tells the events apart: "Policy" or "Cluster". */
-export function eventsTable(events, subject) {
+export function eventsPanel(page, subject, cursor) {
+  const none = empty("No events", "The hub has sent none about this lately.");
+  const list = page.items.length ? eventsTable(page.items, subject) : none;
+  return panel("Events", { note: "Newest first" }, list, pager(page, cursor, "event"));
+}
+
+function eventsTable(events, subject) {
   const policy = ({ hub, policyId, policyName, cluster }) =>
     policyId && link(policyHref(hub, policyId, cluster), policyName ?? policyId);
   const cluster = ({ hub, cluster: name }) => name && link(clusterHref(hub, name), name);

@@ -25,10 +25,12 @@ export const lines = (first, second) => [h("div.first", first), second && h("div
 
 export function pager({ items, next }, cursor, noun) {
   if (!next && !cursor) return undefined;
+  const onclick = ({ target }) => target.closest(".panel").scrollIntoView();
   return h(
     "footer",
-    h("span.quiet", `${plural(items.length, ...noun)} on this page`),
-    cursor && h("a.button", { href: hrefWith({}), "data-key": "first" }, "First page"),
-    next && h("a.button", { href: hrefWith({ cursor: next }), "data-key": "next" }, "Next page"),
+    h("span.quiet", `${plural(items.length, noun)} on this page`),
+    cursor && h("a.button", { href: hrefWith({}), onclick, "data-key": "first" }, "First page"),
+    next &&
+      h("a.button", { href: hrefWith({ cursor: next }), onclick, "data-key": "next" }, "Next page"),
   );
 }

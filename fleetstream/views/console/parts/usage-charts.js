@@ -54,13 +54,15 @@ function withoutUnfinished(windows) {
   return isFilling ? windows.slice(0, -1) : windows;
 }
 
-/** Pods of one name, in different namespaces or one after another, each get a line. */
+/** Pods of one name, in different namespaces or one after another, each get a line, newest first. */
 function seriesOf(windows, name, metric) {
   const points = windows.flatMap(({ start, points: each }) =>
     each.map(({ dimensions, values }) => ({ time: start, value: values[metric]?.avg, dimensions })),
   );
-  const groups = [...Map.groupBy(points, ({ dimensions }) => dimensions.pod_uid).values()];
-  const which = ({ namespace, pod_uid: uid = "" }) => `${namespace} ${uid.slice(0, 8)}`;
+  const groups = [
+    ...Map.groupBy(points, ({ dimensions }) => dimensions.pod_uid).values(),
+  ].reverse();
+  const which = ({ namespace, pod_uid: uid = "" }) => `${namespace}, uid ${uid.slice(0, 8)}`;
   return groups.map((group) => ({
     name: groups.length > 1 ? which(group[0].dimensions) : name,
     points: group,
