@@ -54,6 +54,8 @@ CHUNK_END = "extoffset"
 STANDARDS_ANNOTATION = "policy.open-cluster-management.io/standards"
 CATEGORIES_ANNOTATION = "policy.open-cluster-management.io/categories"
 CONTROLS_ANNOTATION = "policy.open-cluster-management.io/controls"
+# Where a template that is not OCM's own kind, such as a Gatekeeper constraint, keeps its severity.
+SEVERITY_ANNOTATION = "policy.open-cluster-management.io/severity"
 ID_CLAIM = "id.k8s.io"
 JOINED_CONDITION = "ManagedClusterJoined"
 AVAILABLE_CONDITION = "ManagedClusterConditionAvailable"

@@ -17,8 +17,6 @@ CLUSTER_GROUP = "cluster.open-cluster-management.io"
 # Marks a policy's copy in a cluster's namespace. Its value is the root's `namespace.name`.
 ROOT_POLICY_LABEL = f"{POLICY_GROUP}/root-policy"
 CLUSTER_NAME_LABEL = f"{POLICY_GROUP}/cluster-name"
-# Where a template that is not OCM's own kind, such as a Gatekeeper constraint, keeps its severity.
-_SEVERITY_ANNOTATION = f"{POLICY_GROUP}/severity"
 _POLICY_ANNOTATIONS = (hub.STANDARDS_ANNOTATION, hub.CATEGORIES_ANNOTATION, hub.CONTROLS_ANNOTATION)
 
 
@@ -172,7 +170,7 @@ def _template_outline(definition: dict[str, Any]) -> dict[str, Any]:
     metadata = definition.get("metadata")
     annotations = metadata.get("annotations") if isinstance(metadata, dict) else None
     kept: dict[str, Any] = _only_text(metadata, "name")
-    if severity := _only_text(annotations, _SEVERITY_ANNOTATION):
+    if severity := _only_text(annotations, hub.SEVERITY_ANNOTATION):
         kept["annotations"] = severity
     spec = _only_text(definition.get("spec"), "severity", "remediationAction")
     kind = _only_text(definition, "apiVersion", "kind")

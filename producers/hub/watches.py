@@ -31,19 +31,13 @@ async def is_hub(api: Api) -> bool:
     return await _serves(api, _MANAGED_CLUSTER)
 
 
-class _LabelledPolicies(Reflector):
-    def __init__(self, api: Api, label_selector: str) -> None:
-        super().__init__(api, _POLICY)
-        self._selector = {"labelSelector": label_selector}
-
-
 class Watches:
     def __init__(self, api: Api, reporter: Reporter) -> None:
         self._api = api
         self._reporter = reporter
         self._clusters = Follower(Reflector(api, _MANAGED_CLUSTER))
-        self._roots = Follower(_LabelledPolicies(api, f"!{ROOT_POLICY_LABEL}"))
-        self._replicas = Follower(_LabelledPolicies(api, ROOT_POLICY_LABEL))
+        self._roots = Follower(Reflector(api, _POLICY, label_selector=f"!{ROOT_POLICY_LABEL}"))
+        self._replicas = Follower(Reflector(api, _POLICY, label_selector=ROOT_POLICY_LABEL))
         self._events = [
             Follower(Reflector(api, "Event", field_selector=f"involvedObject.kind={kind}"))
             for kind in INVOLVED_KINDS

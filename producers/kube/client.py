@@ -117,12 +117,17 @@ class Api:
         async with asyncio.timeout(REQUEST_TIMEOUT_S):
             if token := await self._authorization():
                 headers["Authorization"] = token
-            response: aiohttp.ClientResponse = await self._client.rest_client.GET(
+            rest = self._client.rest_client
+            # On its session, since the client's own methods would follow a kubelet's redirect.
+            response: aiohttp.ClientResponse = await rest.pool_manager.get(
                 self.server + path,
                 headers=headers,
-                query_params=dict(query),
-                _preload_content=False,
-                _request_timeout=aiohttp.ClientTimeout(connect=_CONNECT_TIMEOUT_S),
+                params=query,
+                allow_redirects=False,
+                proxy=rest.proxy,
+                proxy_headers=rest.proxy_headers,
+                server_hostname=rest.server_hostname,
+                timeout=aiohttp.ClientTimeout(connect=_CONNECT_TIMEOUT_S),
             )
             if response.status == HTTPStatus.OK:
                 return response

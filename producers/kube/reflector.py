@@ -44,6 +44,7 @@ class Reflector:
         *,
         namespace: str | None = None,
         field_selector: str | None = None,
+        label_selector: str | None = None,
         resync_s: float = 0,
     ) -> None:
         self.kind = kind
@@ -51,7 +52,8 @@ class Reflector:
         self.problem: str | None = None
         """Why it is not watching just now, in plain words."""
         self._api = api
-        self._selector = {"fieldSelector": field_selector} if field_selector else {}
+        selectors = {"fieldSelector": field_selector, "labelSelector": label_selector}
+        self._selector = {name: selector for name, selector in selectors.items() if selector}
         self._resync_s = resync_s or math.inf
         self._resource: Resource | None = None
         self._version: str | None = None

@@ -8,6 +8,7 @@ from streams.findings import Resource, Severity
 from streams.hub import (
     CATEGORIES_ANNOTATION,
     CONTROLS_ANNOTATION,
+    SEVERITY_ANNOTATION,
     STANDARDS_ANNOTATION,
     Identifier,
     ObjectId,
@@ -62,8 +63,19 @@ class _TemplateSpec(Data):
     severity: Any = None
 
 
+class _TemplateMetadata(Data):
+    annotations: dict[str, Any] | None = None
+
+
 class _Definition(Data):
+    metadata: _TemplateMetadata | None = None
     spec: _TemplateSpec | None = None
+
+    @property
+    def severity(self) -> str:
+        annotations = (self.metadata and self.metadata.annotations) or {}
+        stated = (self.spec and self.spec.severity) or annotations.get(SEVERITY_ANNOTATION)
+        return str(stated).lower()
 
 
 class _Template(Data):
@@ -101,7 +113,7 @@ class Policy(Data):
 
     def _severity(self) -> str | None:
         definitions = (template.object_definition for template in self.spec.templates or ())
-        stated = {str(each.spec.severity).lower() for each in definitions if each and each.spec}
+        stated = {definition.severity for definition in definitions if definition}
         return next((severity for severity in reversed(SEVERITIES) if severity in stated), None)
 
 

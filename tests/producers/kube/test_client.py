@@ -95,3 +95,9 @@ async def test_a_kind_in_two_groups_must_be_spelt_out(kubernetes, kube_api):
 
     assert all(f"Twin.{group}" in str(error) for group in groups)
     assert (await kube_api.discover(f"Twin.{groups[1]}")).group == groups[1]
+
+
+async def test_a_redirect_is_not_followed(tmp_path):
+    elsewhere = web.Response(status=302, headers={"Location": "/api"})
+    async with stand_in(tmp_path, elsewhere) as (_, api):
+        assert (await failure(api.get("/api/v1/pods"))).status == 302

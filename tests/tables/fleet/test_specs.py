@@ -108,3 +108,11 @@ def test_a_stale_snapshot_deletes_nothing():
     fleet = FleetTimeline()
     fleet.specs(10, [policy()], extversion="2.2")
     assert fleet.specs(5, [], extversion="1.1") == []
+
+
+def test_a_template_of_another_kind_states_its_severity_in_an_annotation():
+    spec, fleet = policy(), FleetTimeline()
+    annotations = {"policy.open-cluster-management.io/severity": "critical"}
+    constraint = {"metadata": {"annotations": annotations}, "spec": {"match": {}}}
+    spec["spec"]["policy-templates"] = [{"objectDefinition": constraint}]
+    assert fleet.specs(0, [spec]).on(COMPLIANCE)[0]["severity"] == "critical"
