@@ -21,6 +21,7 @@ from faust.tables.manager import TableManager
 from faust.tables.recovery import Recovery
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, CollectionT, Message, TransportT
+from mode import Service
 from rocksdict import Rdict
 
 _FETCH_TIMEOUT_MS = 250
@@ -83,7 +84,6 @@ class _Thread(driver.AIOKafkaConsumerThread):
                 consumer.seek(feed.partition, feed.start_offset)
                 feed.started = True
         wanted = [feed.partition for feed in feeds if feed.started] or [_NOTHING]
-        # The public method, unlike Faust's own way, raises when the group cannot be joined.
         fetched: Mapping[TopicPartition, list[ConsumerRecord]] = await consumer.getmany(
             *wanted, timeout_ms=_FETCH_TIMEOUT_MS
         )
@@ -125,6 +125,14 @@ class BatchConsumer(driver.Consumer):
             checksum=None,
             generation_id=self.app.consumer_generation_id,
         )
+
+    @Service.task
+    async def raise_group_errors(self) -> None:
+        """Faust never asks, and would stay up for ever outside a group that has refused it."""
+        async for _ in self.itertimer(1):
+            await self._thread.call_thread(
+                self._thread._ensure_consumer()._coordinator.check_errors
+            )
 
     async def perform_seek(self) -> None:
         """Feeds say where to read, not the group's offsets."""

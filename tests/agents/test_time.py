@@ -12,7 +12,7 @@ from tests.support.topics import publish, read, read_until
 SILENT_S = 5
 CONFIG = {
     "fleet": {"hubSilentSeconds": SILENT_S, "importStuckSeconds": SILENT_S},
-    "usage": {"graceSeconds": 3, "windowSeconds": 10**9},
+    "usage": {"graceSeconds": 3, "windowSeconds": 86_400},
 }
 
 
