@@ -41,9 +41,14 @@ def check_import(step: Step, settings: FleetSettings, name: str, life: Life) -> 
     due_s = max(since_s + settings.import_stuck_seconds, hubs.caught_up_s(step))
     if due_s > step.now_s:
         step.set_alarm((IMPORT_DUE, name), due_s)
-    elif not hubs.is_in_touch(step, settings):
-        step.set_alarm((IMPORT_DUE, name), step.now_s + hubs.catch_up_s(settings))
     else:
+        _fire_stuck(step, name, life, since_s)
+
+
+def conclude_import(step: Step, settings: FleetSettings, name: str, life: Life) -> None:
+    """The recording is over, so no news of an overdue import is still on its way."""
+    since_s = _importing_since_s(life)
+    if since_s is not None and since_s + settings.import_stuck_seconds <= step.now_s:
         _fire_stuck(step, name, life, since_s)
 
 

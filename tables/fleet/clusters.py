@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from streams.fleet import Cluster
 from streams.hub import ClusterEvent, ObjectId
-from tables.fleet import cluster_findings
+from tables.fleet import cluster_findings, hubs
 from tables.fleet.entries import Gone
 from tables.fleet.inventory import Listing, ManagedCluster
 from tables.fleet.lifecycle import Life
@@ -35,14 +35,15 @@ def apply_inventory(
 ) -> None:
     # Deletes come first: a name that is deleted and listed was deleted, then made again.
     if gone.deleted:
-        for name in _known(step, gone.deleted, matching=True):
+        for name in _matching(step, gone.deleted):
             _remove(step, settings, name, sent_s)
     for cluster in listed:
         _enlist(step, settings, cluster.metadata.name, cluster.listing(), sent_s)
     if gone.all_but is not None:
-        for name in _known(step, gone.all_but, matching=False):
+        kept = set(_matching(step, gone.all_but))
+        for (name,) in step.keys(CLUSTERS):
             # Agents don't list a cluster until it has an id, so only a listed one can go missing.
-            if _life(step, name).is_listed:
+            if name not in kept and _life(step, name).is_listed:
                 _remove(step, settings, name, sent_s)
 
 
@@ -54,6 +55,12 @@ def resume_imports(step: Step, settings: FleetSettings) -> None:
     """The hub is back, and its imports can be judged again."""
     for (name,), life in step.scan(_LIVES):
         cluster_findings.watch_import(step, settings, name, life)
+
+
+def conclude_imports(step: Step, settings: FleetSettings) -> None:
+    if hubs.is_active(step):
+        for (name,), life in step.scan(_LIVES):
+            cluster_findings.conclude_import(step, settings, name, life)
 
 
 def attached(step: Step) -> list[str]:
@@ -78,8 +85,8 @@ def _life(step: Step, name: str) -> Life:
     return step.get(_LIVES, name) or Life()
 
 
-def _known(step: Step, object_ids: list[ObjectId], *, matching: bool) -> list[str]:
-    """The known clusters that match one of the ids, or none. An id counts only without a name."""
+def _matching(step: Step, object_ids: list[ObjectId]) -> list[str]:
+    """An id counts only without a name, since it changes during an import."""
     names = {each.name for each in object_ids}
     ids = {each.id for each in object_ids if not each.name}
 
@@ -87,7 +94,7 @@ def _known(step: Step, object_ids: list[ObjectId], *, matching: bool) -> list[st
         listing = _life(step, name).listing if ids else None
         return name in names or (listing is not None and listing.id in ids)
 
-    return [name for (name,) in step.keys(CLUSTERS) if matches(name) == matching]
+    return [name for (name,) in step.keys(CLUSTERS) if matches(name)]
 
 
 def _enlist(
@@ -124,4 +131,4 @@ def _save(step: Step, settings: FleetSettings, name: str, life: Life) -> None:
         step.cancel_alarm((EXPIRED, name))
     else:
         # An import that was given up before the cluster was ever listed has no end of its own.
-        step.set_alarm((EXPIRED, name), step.now_s + settings.hub_retention_seconds)
+        step.set_alarm((EXPIRED, name), step.now_s + settings.unlisted_retention_seconds)

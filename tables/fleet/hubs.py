@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from streams.findings import Resource
 from streams.fleet import Hub
 from streams.hub import HubInfo
-from streams.times import MINUTE_S, format_time, moment
+from streams.times import DAY_S, MINUTE_S, format_time, moment
 from tables.fleet import findings
 from tables.fleet.settings import FleetSettings
 from tables.shelf import Shelf
@@ -14,9 +14,11 @@ from tables.step import Step
 
 # An agent that is back sends what it has missed within seconds of its first heartbeat.
 MAX_CATCH_UP_S = MINUTE_S
+# So that a shorter retention also reaches the hubs that are inactive already.
+RETENTION_CHECK_S = DAY_S
 
 SILENT = "hub-silent"
-EXPIRED = "hub-expired"
+RETENTION_DUE = "hub-retention-due"
 
 
 class Liveness(msgspec.Struct, frozen=True):
@@ -32,13 +34,14 @@ LIVENESS = Shelf("hub", Liveness)
 def hear(step: Step, settings: FleetSettings) -> Hub | None:
     """Notes a sign of life. Returns the hub as it was, for `publish`."""
     step.set_alarm(SILENT, step.now_s + settings.hub_silent_seconds)
-    step.cancel_alarm(EXPIRED)
+    step.cancel_alarm(RETENTION_DUE)
     now, before = moment(step.now_s), step.get(LIVENESS)
     if before is None:
         hub = Hub(hub=step.source, status="active", last_seen=now)
         step.put(LIVENESS, (), Liveness(hub, step.now_s + catch_up_s(settings)))
         return None
-    was_away = not is_in_touch(step, settings)
+    # Half of the default time-out is two missed heartbeats, which is no accident.
+    was_away = step.now_s - _last_seen_s(step) > settings.hub_silent_seconds / 2
     hub = replace(before.hub, status="active", last_seen=now)
     step.put(
         LIVENESS,
@@ -68,13 +71,13 @@ def publish(step: Step, before: Hub | None) -> None:
 def deactivate(step: Step, settings: FleetSettings, clusters: list[str]) -> None:
     hub = _update(step, status="inactive")
     step.emit(hub)
-    step.set_alarm(EXPIRED, step.now_s + settings.hub_retention_seconds)
+    watch_retention(step, settings)
     findings.fire(
         step,
         findings.HUB_SILENT,
         step.source,
         title=f"Hub {step.source} is silent",
-        message=f"It has sent nothing since {format_time(int(hub.last_seen.timestamp()))}. "
+        message=f"It has sent nothing since {format_time(int(_last_seen_s(step)))}. "
         "Its clusters and policies are shown as they were then.",
         resource=Resource(kind="Hub", name=step.source),
         impact=findings.on_clusters(clusters),
@@ -82,13 +85,16 @@ def deactivate(step: Step, settings: FleetSettings, clusters: list[str]) -> None
 
 
 def is_active(step: Step) -> bool:
-    return _liveness(step).hub.status == "active"
+    liveness = step.get(LIVENESS)
+    return liveness is not None and liveness.hub.status == "active"
 
 
-def is_in_touch(step: Step, settings: FleetSettings) -> bool:
-    """Half of the default time-out is two missed heartbeats, which is no accident."""
-    quiet_s = step.now_s - _liveness(step).hub.last_seen.timestamp()
-    return quiet_s <= settings.hub_silent_seconds / 2
+def expires_s(step: Step, settings: FleetSettings) -> float:
+    return _last_seen_s(step) + settings.hub_silent_seconds + settings.hub_retention_seconds
+
+
+def watch_retention(step: Step, settings: FleetSettings) -> None:
+    step.set_alarm(RETENTION_DUE, min(expires_s(step, settings), step.now_s + RETENTION_CHECK_S))
 
 
 def catch_up_s(settings: FleetSettings) -> float:
@@ -111,6 +117,10 @@ def _update(step: Step, **fields: str | None) -> Hub:
     hub = replace(liveness.hub, **fields)
     step.put(LIVENESS, (), replace(liveness, hub=hub))
     return hub
+
+
+def _last_seen_s(step: Step) -> float:
+    return _liveness(step).hub.last_seen.timestamp()
 
 
 def _liveness(step: Step) -> Liveness:

@@ -1,5 +1,7 @@
 """What we read from a ManagedCluster object."""
 
+from typing import Self
+
 import msgspec
 
 from streams.hub import (
@@ -22,6 +24,7 @@ class Listing(msgspec.Struct, frozen=True, kw_only=True):
     """A cluster as its hub's inventory shows it."""
 
     id: str
+    uid: str
     created_s: float
     joined: bool
     available: bool | None
@@ -32,6 +35,9 @@ class Listing(msgspec.Struct, frozen=True, kw_only=True):
     capacity: dict[str, str] | None
     allocatable: dict[str, str] | None
     claims: dict[str, str]
+
+    def replaces(self, earlier: Self) -> bool:
+        return self.uid != earlier.uid and self.created_s > earlier.created_s
 
 
 class _Metadata(Data):
@@ -79,6 +85,7 @@ class ManagedCluster(Data):
         created = metadata.creation_timestamp
         return Listing(
             id=claims.get(ID_CLAIM) or metadata.uid,
+            uid=metadata.uid,
             created_s=created.timestamp() if created else 0,
             joined=joined is not None and joined.status == "True",
             available=available.status == "True" if available else None,

@@ -60,6 +60,9 @@ class Life(msgspec.Struct):
         self._settle()
 
     def enlist(self, listing: Listing, sent_s: float) -> None:
+        if self.removed_s is None and self.listing and listing.replaces(self.listing):
+            # Agents can miss both a cluster's deletion and its `Detaching` event.
+            self.removed_s = listing.created_s
         if self.removed_s is None:
             self.born_s = max(self.born_s, listing.created_s)
         else:

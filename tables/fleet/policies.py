@@ -44,13 +44,16 @@ def apply_specs(
 ) -> None:
     # Deletes come first: a name that is deleted and listed was deleted, then made again.
     if gone.deleted:
-        for policy_id in _specified(step, gone.deleted, matching=True):
+        for policy_id in _matching(step, gone.deleted):
             _delete(step, settings, policy_id, sent_s)
     for policy in policies:
         _describe(step, settings, policy.metadata.uid, policy.summary())
     if gone.all_but is not None:
-        for policy_id in _specified(step, gone.all_but, matching=False):
-            _delete(step, settings, policy_id, sent_s)
+        kept = set(_matching(step, gone.all_but))
+        for (policy_id,) in step.keys(MATRICES):
+            # A status can come before its spec, so only a specified policy can go missing.
+            if policy_id not in kept and _last_spec(step, policy_id):
+                _delete(step, settings, policy_id, sent_s)
 
 
 def was_deleted_since(step: Step, policy_id: str, sent_s: float) -> bool:
@@ -120,17 +123,16 @@ def _describe(step: Step, settings: FleetSettings, policy_id: str, spec: Spec) -
     bursts.review_all(step, settings, policy_id)
 
 
-def _specified(step: Step, object_ids: list[ObjectId], *, matching: bool) -> list[str]:
-    """Among the known policies that specs have listed, those that match one of the ids, or none."""
+def _matching(step: Step, object_ids: list[ObjectId]) -> list[str]:
+    """A name counts only without an id, since a new policy can take it."""
     uids = {each.id for each in object_ids}
     names = {(each.ns or None, each.name) for each in object_ids if not each.id}
-    found = []
-    for (policy_id,) in step.keys(MATRICES):
-        spec = _last_spec(step, policy_id)
-        is_named = spec is not None and (spec.namespace, spec.name) in names
-        if (policy_id in uids or is_named) == matching and (matching or spec):
-            found.append(policy_id)
-    return found
+
+    def matches(policy_id: str) -> bool:
+        spec = _last_spec(step, policy_id) if names else None
+        return policy_id in uids or (spec is not None and (spec.namespace, spec.name) in names)
+
+    return [policy_id for (policy_id,) in step.keys(MATRICES) if matches(policy_id)]
 
 
 def _last_spec(step: Step, policy_id: str) -> Spec | None:

@@ -56,6 +56,9 @@ class Fleet(Rules):
     def alarm(self, step: Step, name: Key) -> None:
         _ALARMS[name[0]](step, self._settings, *name[1:])
 
+    def end(self, step: Step) -> None:
+        clusters.conclude_imports(step, self._settings)
+
     def _handle(self, step: Step, event: Event) -> None:
         if versions.is_repeat(step, event):
             step.count("repeated")
@@ -119,8 +122,11 @@ def _hub_silent(step: Step, settings: FleetSettings) -> None:
     hubs.deactivate(step, settings, clusters.attached(step))
 
 
-def _hub_expired(step: Step, settings: FleetSettings) -> None:
-    """Events, pieces and a waiting overlay are left to their own alarms."""
+def _check_hub_retention(step: Step, settings: FleetSettings) -> None:
+    if hubs.expires_s(step, settings) > step.now_s:
+        hubs.watch_retention(step, settings)
+        return
+    # Events, pieces and a waiting overlay are left to their own alarms.
     policies.forget(step, settings)
     clusters.forget(step)
     history.forget(step)
@@ -142,7 +148,7 @@ def _burst_calmed(step: Step, settings: FleetSettings, reason: str, policy_id: s
 # Each is given the step, the settings, and the rest of the alarm's name.
 _ALARMS: dict[str, Callable[..., None]] = {
     hubs.SILENT: _hub_silent,
-    hubs.EXPIRED: _hub_expired,
+    hubs.RETENTION_DUE: _check_hub_retention,
     chunks.ABANDONED: _pieces_overdue,
     statuses.OVERLAY_EXPIRED: lambda step, _: statuses.drop_overlay(step),
     policies.SPEC_EXPIRED: lambda step, _, policy_id: policies.forget_deleted(step, policy_id),

@@ -11,10 +11,12 @@ class FleetSettings(Settings, frozen=True):
     """Forces one reading of the two compliance types; `auto` goes by each message's shape."""
     hub_silent_seconds: Seconds = 5 * MINUTE_S
     """A hub that sends nothing for this long is inactive."""
-    hub_retention_seconds: Seconds = 30 * DAY_S
+    hub_retention_seconds: Seconds = 2 * 365 * DAY_S
     """A hub that stays inactive for this long is deleted, with its clusters and policies."""
     detached_retention_seconds: Seconds = 7 * DAY_S
     """A detached cluster is deleted after this long."""
+    unlisted_retention_seconds: Seconds = 30 * DAY_S
+    """An unfinished import that its hub never listed is deleted this long after its last event."""
     event_retention_seconds: Seconds = DAY_S
     """Policy and cluster events are kept for this long."""
     history_days: Positive = 30

@@ -7,7 +7,14 @@ is not compliant. The API reference uses the same two types for a delta and for 
 import msgspec
 
 from streams.envelope import Event
-from streams.hub import COMPLIANCE_BASE, DEPENDENCY_VERSION, VERSION, PolicyStatus, Version
+from streams.hub import (
+    COMPLIANCE_BASE,
+    COMPLIANCE_OVERLAY,
+    DEPENDENCY_VERSION,
+    VERSION,
+    PolicyStatus,
+    Version,
+)
 from streams.times import MINUTE_S
 from tables.fleet import policies, versions
 from tables.fleet.entries import read_batch, sent_s
@@ -37,6 +44,7 @@ _WAITING_RANKS = Shelf("overlay-ranks", Ranks)
 
 def apply_base(step: Step, settings: FleetSettings, event: Event) -> None:
     batch = read_batch(step, event.data, PolicyStatus)
+    is_overlaid = _is_overlaid_already(step, event)
     order = versions.admit(step, event)
     if order is Order.STALE:
         return
@@ -45,6 +53,8 @@ def apply_base(step: Step, settings: FleetSettings, event: Event) -> None:
         for policy_id, ranks in listed.items():
             policies.place(step, settings, policy_id, policies.ranks_of(step, policy_id) | ranks)
         return
+    if is_overlaid:
+        listed = {key: _keeping_states(step, key, ranks) for key, ranks in listed.items()}
     omitted: dict[str, Ranks] = {key[0]: {} for key in step.keys(MATRICES) if batch.whole}
     for policy_id, ranks in (omitted | listed).items():
         policies.place(step, settings, policy_id, ranks)
@@ -86,6 +96,23 @@ def drop_overlay(step: Step) -> None:
 
 def _is_from_agent(settings: FleetSettings, *, looks_so: bool) -> bool:
     return looks_so if settings.dialect == "auto" else settings.dialect == "agent"
+
+
+def _is_overlaid_already(step: Step, base: Event) -> bool:
+    """Whether an overlay on this base came first, and was applied to one of the same number.
+
+    That is the base itself if this is a copy, or the one its agent sent before a restart.
+    """
+    held = versions.latest_version(step, COMPLIANCE_BASE)
+    if held is None or VERSION not in base.extensions or step.get(_WAITING) is not None:
+        return False
+    is_same_number = Version.parse(base.extensions[VERSION]).value == held.value
+    return is_same_number and versions.is_overtaken(step, base, by=COMPLIANCE_OVERLAY)
+
+
+def _keeping_states(step: Step, policy_id: str, ranks: Ranks) -> Ranks:
+    known = policies.ranks_of(step, policy_id)
+    return {cluster: known.get(cluster, rank) for cluster, rank in ranks.items()}
 
 
 def _listed(step: Step, event: Event, statuses: list[PolicyStatus]) -> dict[str, Ranks]:

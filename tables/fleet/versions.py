@@ -21,9 +21,15 @@ class Order(Enum):
     STALE = auto()
 
 
+class _Restart(msgspec.Struct):
+    time_s: float | None
+    former_version: str
+
+
 class _Latest(msgspec.Struct):
     version: str
     time_s: float | None
+    restart: _Restart | None = None
 
 
 _LATEST = Shelf("version", _Latest)
@@ -57,14 +63,23 @@ def admit(step: Step, event: Event) -> Order:
     order = Order.NEXT if latest is None else _order(version, event.time_s, latest)
     if order is Order.STALE:
         step.count("stale")
-    else:
-        step.put(_LATEST, event.type, _Latest(str(version), event.time_s))
+        return order
+    restart = latest.restart if latest else None
+    if latest and order is Order.RESTARTED:
+        restart = _Restart(event.time_s, latest.version)
+    step.put(_LATEST, event.type, _Latest(str(version), event.time_s, restart))
     return order
 
 
 def latest_version(step: Step, event_type: str) -> Version | None:
     latest = step.get(_LATEST, event_type)
     return None if latest is None else Version.parse(latest.version)
+
+
+def is_overtaken(step: Step, event: Event, *, by: str) -> bool:
+    """Whether the latest message of the type `by` was sent after this one."""
+    latest = step.get(_LATEST, by)
+    return latest is not None and _is_before(event.time_s, latest.time_s)
 
 
 def forget(step: Step) -> None:
@@ -74,10 +89,21 @@ def forget(step: Step) -> None:
 
 
 def _order(version: Version, time_s: float | None, latest: _Latest) -> Order:
-    before = Version.parse(latest.version)
-    if version.generation >= before.generation and version.value >= before.value:
+    restart = latest.restart
+    if restart and _is_before(time_s, restart.time_s) and _follows(version, restart.former_version):
+        return Order.STALE
+    if _follows(version, latest.version):
         return Order.NEXT
     # A restarted agent counts from zero again, but may first send at any generation.
     if time_s is not None and latest.time_s is not None:
         return Order.RESTARTED if time_s > latest.time_s else Order.STALE
     return Order.RESTARTED if version.generation == 0 else Order.STALE
+
+
+def _follows(version: Version, other: str) -> bool:
+    before = Version.parse(other)
+    return version.generation >= before.generation and version.value >= before.value
+
+
+def _is_before(time_s: float | None, other_s: float | None) -> bool:
+    return time_s is not None and other_s is not None and time_s < other_s

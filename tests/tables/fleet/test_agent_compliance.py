@@ -1,5 +1,7 @@
 """A real agent's base and overlay."""
 
+import pytest
+
 from streams.topics import COMPLIANCE
 from tests.support.fleet import FleetTimeline, policy, status
 
@@ -124,6 +126,41 @@ def test_a_restarted_agents_overlay_waits_for_its_own_base():
     assert fleet.overlay(20, "0.1", "1.1", status(bad="a")) == []
     fleet.base(21, "0.1", status(ok="ab"))
     assert fleet.matrix() == {"p1": {"a": BAD, "b": OK}}
+
+
+@pytest.mark.parametrize("last_overlay", ["0.1", "7.8"])
+def test_a_restarted_agents_base_does_not_undo_the_overlay_that_overtook_it(last_overlay):
+    fleet = FleetTimeline()
+    fleet.base(0, "0.1", status(ok="ab"))
+    fleet.overlay(10, last_overlay, "1.1")
+    fleet.overlay(21, "0.1", "1.1", status(bad="a"))
+    (policy,) = fleet.base(20, "0.1", status(ok="a", pending="c")).on(COMPLIANCE)
+    assert fleet.matrix() == {"p1": {"a": BAD, "c": "pending"}}
+    assert [change["cluster"] for change in policy["changes"]] == ["b", "c"]
+
+
+def test_a_restarted_agents_base_replaces_an_earlier_overlay():
+    fleet = FleetTimeline()
+    fleet.base(0, "0.1", status(ok="a"))
+    fleet.overlay(10, "0.1", "1.1", status(bad="a"))
+    fleet.base(20, "0.1", status(ok="a"))
+    assert fleet.matrix() == {"p1": {"a": OK}}
+
+
+def test_what_an_agent_sent_before_its_restart_is_stale_though_its_version_is_higher():
+    fleet = based("5.5")
+    fleet.base(20, "0.1", status(ok="a"))
+    fleet.base(30, "1.2", status(ok="ab"))
+    assert fleet.base(10, "6.6", status(bad="a")) == []
+    fleet.overlay(40, "0.1", "2.2", status(bad="b"))
+    assert fleet.matrix() == {"p1": {"a": OK, "b": BAD}}
+
+
+def test_a_restarted_agent_whose_clock_is_set_back_is_still_heard():
+    fleet = based("5.5")
+    fleet.base(20, "0.1", status(ok="a"))
+    fleet.base(10, "1.2", status(bad="a"))
+    assert fleet.matrix() == {"p1": {"a": BAD}}
 
 
 def test_a_lower_version_sent_earlier_is_stale_even_at_generation_zero():

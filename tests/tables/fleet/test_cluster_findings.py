@@ -2,7 +2,7 @@
 
 import pytest
 
-from streams.times import DAY_S
+from streams.times import HOUR_S
 from streams.topics import FINDINGS
 from tests.support.fleet import FleetTimeline, cluster_event, managed_cluster
 from tests.support.timeline import stamp
@@ -106,15 +106,32 @@ def test_a_silent_hubs_import_is_judged_only_after_it_returns():
     assert fleet.life_of("ImportStuck") == [("firing", stamp(3060))]
 
 
-def test_an_import_is_not_judged_while_its_hub_is_falling_silent():
+def test_an_import_is_not_judged_while_its_hub_is_silent():
     fleet = importing()
-    fleet.beat_until(660)
+    fleet.beat_until(540)
     fleet.wait_until(3000)
+    fleet.end()
     assert [each["reason"] for each in fleet.outputs.on(FINDINGS)] == ["HubSilent"]
 
 
+def test_a_hub_that_beats_rarely_has_its_import_judged_on_time():
+    fleet = importing()
+    for second in (240, 480, 720, 960):
+        fleet.beat(second)
+    assert fleet.life_of("ImportStuck") == [("firing", stamp(900))]
+
+
+@pytest.mark.parametrize(("last", "life"), [(899, []), (900, [("firing", stamp(900))])])
+def test_a_recordings_end_is_the_last_word_on_an_overdue_import_and_no_other(last, life):
+    fleet = importing()
+    fleet.beat(last)
+    fleet.end()
+    fleet.end()
+    assert fleet.life_of("ImportStuck") == life
+
+
 def test_an_import_that_is_given_up_without_a_word_is_forgotten():
-    fleet = importing(hub_retention_seconds=DAY_S / 24)
+    fleet = importing(unlisted_retention_seconds=HOUR_S)
     fleet.beat_until(4000)
     assert fleet.life_of("ImportStuck") == [("firing", stamp(900)), ("resolved", stamp(3600))]
     assert fleet.cluster()["deleted"]

@@ -2,8 +2,10 @@
 
 from streams import hub
 from streams.times import DAY_S
-from streams.topics import CLUSTERS, COMPLIANCE, HUBS
+from streams.topics import CLUSTERS, COMPLIANCE, HUB_EVENTS, HUBS
 from tables.fleet.queries import current
+from tables.fleet.rules import Fleet
+from tables.fleet.settings import FleetSettings
 from tests.support.fleet import FleetTimeline, managed_cluster, status
 from tests.support.timeline import at, stamp
 
@@ -76,8 +78,25 @@ def test_our_own_downtime_is_not_silence():
     assert fleet.beat(7200, wait=False) == []
 
 
-def test_a_hub_that_never_returns_is_deleted_with_all_it_had():
+def test_a_hubs_data_outlasts_a_silent_year():
     fleet = FleetTimeline()
+    fleet.inventory(0, [managed_cluster()])
+    fleet.delta(0, status(bad="a"))
+    fleet.wait_until(300)
+    assert fleet.wait_until(365 * DAY_S) == []
+    assert fleet.matrix() == {"p1": {"a": "nonCompliant"}}
+
+
+def test_a_shorter_retention_reaches_a_hub_that_is_inactive_already():
+    fleet = FleetTimeline()
+    fleet.beat(0)
+    fleet.wait_until(10 * DAY_S)
+    fleet.pipeline.machines[HUB_EVENTS].rules = Fleet(FleetSettings(hub_retention_seconds=DAY_S))
+    assert fleet.wait_until(11 * DAY_S).on(HUBS)[0]["deleted"]
+
+
+def test_a_hub_that_never_returns_is_deleted_with_all_it_had():
+    fleet = FleetTimeline(hub_retention_seconds=30 * DAY_S)
     fleet.inventory(0, [managed_cluster(available="False")], extversion="0.1")
     fleet.base(0, "0.1", status(bad="a"))
     fleet.wait_until(299 + 30 * DAY_S)

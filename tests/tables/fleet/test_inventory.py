@@ -115,3 +115,21 @@ def test_a_cluster_deleted_and_made_again_in_one_bundle_keeps_its_new_events():
     again = managed_cluster(created=11, joined=None, available=None)
     fleet.inventory(14, {"update": [again], "delete": [{"name": "c1"}]})
     assert fleet.cluster()["phase"] == "WaitForImporting"
+
+
+@pytest.mark.parametrize("listed_first", [True, False])
+def test_a_new_object_begins_a_new_life_though_no_end_of_the_old_was_heard(listed_first):
+    fleet = two_clusters()
+    fleet.cluster_events(10, cluster_event(0, "Importing"), cluster_event(10, "Imported"))
+    again = managed_cluster(created=100, joined=None, available="Unknown")
+    again["metadata"]["uid"] = "another"
+    news = [
+        (hub.MANAGED_CLUSTERS, {"update": [again]}),
+        (hub.CLUSTER_EVENTS, [cluster_event(100, "WaitForImporting")]),
+    ]
+    for message in news if listed_first else reversed(news):
+        fleet.post(101, *message)
+    assert fleet.cluster()["phase"] == "WaitForImporting"
+    assert fleet.findings("ClusterUnavailable") == []
+    fleet.cluster_events(140, cluster_event(140, "Imported"))
+    assert fleet.cluster()["importSeconds"] == 40

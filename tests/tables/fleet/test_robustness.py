@@ -73,7 +73,7 @@ def mutated(value, chance):
 @pytest.mark.parametrize("seed", range(8))
 def test_a_mutated_message_gives_a_result_or_a_dead_letter(seed):
     """The timeline itself fails the test if a step does."""
-    chance, fleet = random.Random(seed), FleetTimeline()
+    chance, fleet = random.Random(seed), FleetTimeline(hub_retention_seconds=30 * DAY_S)
     for second in range(0, 8000, 20):
         event_type, valid = chance.choice(VALID)
         data = orjson.dumps(mutated(valid, chance) if chance.random() < 0.7 else valid)
@@ -124,7 +124,10 @@ def test_a_flood_of_bad_entries_shares_a_dead_letter_and_costs_no_good_one():
 
 def test_state_levels_off_under_churn_of_clusters_policies_and_hubs():
     fleet = FleetTimeline(
-        history_days=3, hub_retention_seconds=2 * DAY_S, detached_retention_seconds=DAY_S
+        history_days=3,
+        hub_retention_seconds=2 * DAY_S,
+        unlisted_retention_seconds=2 * DAY_S,
+        detached_retention_seconds=DAY_S,
     )
     sizes = {}
     for turn in range(100, 164):
