@@ -4,6 +4,7 @@ from streams.findings import RecentEvent, Resource
 from streams.times import format_time, moment
 from tables.fleet import findings, hubs
 from tables.fleet.findings import CLUSTER_UNAVAILABLE, IMPORT_STUCK
+from tables.fleet.inventory import Listing
 from tables.fleet.lifecycle import IMPORT_PHASES, Life
 from tables.fleet.settings import FleetSettings
 from tables.step import Step
@@ -71,18 +72,22 @@ def _fire_stuck(step: Step, name: str, life: Life, since_s: float) -> None:
 
 def _review_availability(step: Step, name: str, life: Life) -> None:
     listing = life.current_listing
-    # A cluster joins a moment before it first gets the condition.
-    is_joining = next(reversed(life.phase_starts_s()), None) in IMPORT_PHASES
-    if (
-        listing is None
-        or life.phase != "Imported"
-        or listing.available
-        or (listing.available is None and is_joining)
-    ):
+    if listing is None or not _is_unavailable(life, listing):
         findings.resolve(step, CLUSTER_UNAVAILABLE, name)
         return
     message = f"Its Available condition is not True. {listing.availability}".rstrip()
     _fire(step, CLUSTER_UNAVAILABLE, name, life, f"Cluster {name} is unavailable", message)
+
+
+def _is_unavailable(life: Life, listing: Listing) -> bool:
+    if life.phase != "Imported" or listing.available:
+        return False
+    starts_s = life.phase_starts_s()
+    if "Imported" in starts_s:
+        # The event can overtake the listing that shows the cluster as joined and available.
+        return listing.joined or life.listed_s >= starts_s["Imported"]
+    # A cluster joins a moment before it first gets the condition.
+    return listing.available is not None or starts_s.keys().isdisjoint(IMPORT_PHASES)
 
 
 def _fire(step: Step, kind: findings.Kind, name: str, life: Life, title: str, message: str) -> None:

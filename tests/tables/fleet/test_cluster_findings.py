@@ -40,6 +40,15 @@ def test_a_cluster_that_is_still_joining_is_not_unavailable():
     assert fleet.outputs.on(FINDINGS) == []
 
 
+@pytest.mark.parametrize(("condition", "life"), [("True", []), ("False", [("firing", stamp(61))])])
+def test_a_listing_from_before_the_import_ended_says_nothing_of_availability(condition, life):
+    fleet = importing()
+    fleet.inventory(5, [managed_cluster(joined=None, available="Unknown")])
+    fleet.cluster_events(60, cluster_event(60, "Imported"))
+    fleet.inventory(61, [managed_cluster(available=condition)])
+    assert fleet.life_of("ClusterUnavailable") == life
+
+
 def test_an_import_is_stuck_fifteen_minutes_after_it_last_advanced():
     fleet = importing()
     fleet.cluster_events(100, cluster_event(100, "Importing"))
