@@ -1,23 +1,11 @@
-"""The usage of one container, pod or node, from its part of a summary and its baselines."""
-
-from datetime import timedelta
+"""The blocks that a container, a pod and a node all report, measured against their baselines."""
 
 import msgspec
 
-from streams.kubelet import (
-    ContainerStats,
-    Cpu,
-    Interface,
-    Memory,
-    Network,
-    Number,
-    PodStats,
-    Stats,
-)
+from streams.kubelet import ContainerStats, Cpu, Interface, Memory, Network, Number, Stats
 from streams.node_windows import Row
 from tables.usage import interfaces
 from tables.usage.rates import FORGET_S, Meter, advance, counted
-from tables.usage.rows import total
 
 # A compute row is the start of a pod's row, and a network row the rest.
 CPU, MEMORY, WORKING_SET, FAULTS, MAJOR_FAULTS = range(5)
@@ -29,8 +17,6 @@ _MAX_CPU_RATE = (4096e9,)
 _MAX_FAULT_RATES = (1e9, 1e9)
 _MAX_NETWORK_RATES = (1e12, 1e12, 1e9, 1e9)
 _MAX_MEMORY_BYTES = 2**50
-# Further behind its containers' than this, a pod's block is of a cgroup no longer in use.
-_MAX_LAG = timedelta(seconds=60)
 
 
 class Baselines(msgspec.Struct, array_like=True, gc=False):
@@ -49,8 +35,12 @@ class Baselines(msgspec.Struct, array_like=True, gc=False):
 def resume(baselines: Baselines | None, stats: Stats, polled_s: float) -> Baselines:
     """The baselines to measure from: new ones after a restart or a long absence."""
     start_s = stats.start_time.timestamp() if stats.start_time else None
-    if baselines is None or baselines.start_s != start_s or polled_s - baselines.seen_s >= FORGET_S:
+    if baselines is None or polled_s - baselines.seen_s >= FORGET_S:
         return Baselines(start_s, polled_s)
+    if start_s != baselines.start_s and start_s is not None:
+        if baselines.start_s is not None:
+            return Baselines(start_s, polled_s)
+        baselines.start_s = start_s
     baselines.seen_s = polled_s
     return baselines
 
@@ -67,23 +57,30 @@ def running(containers: list[ContainerStats] | None) -> dict[str, ContainerStats
 
 
 def compute_row(baselines: Baselines, cpu: Cpu | None, memory: Memory | None) -> Row:
-    """Whatever runs has used CPU and memory and has faulted, so a zero was not measured."""
-    polled_s = baselines.seen_s
-    percent = None
-    if cpu and cpu.time and (used := counted(cpu.usage_core_nano_seconds)):
-        meter = baselines.cpu = advance(baselines.cpu, cpu.time, [used], _MAX_CPU_RATE, polled_s)
-        if meter.rates:
-            percent = (meter.rates[0] or 0) / _NANOSECONDS_PER_PERCENT
-    if memory is None:
-        return [percent, None, None, None, None]
-    fault_rates = None
-    if memory.time and (memory.page_faults or memory.major_page_faults):
-        counts = [counted(memory.page_faults), counted(memory.major_page_faults)]
-        meter = advance(baselines.faults, memory.time, counts, _MAX_FAULT_RATES, polled_s)
-        baselines.faults, fault_rates = meter, meter.rates
-    faults, major_faults = fault_rates or (None, None)
-    working_set = _size_bytes(memory.working_set_bytes)
-    usage = _size_bytes(memory.usage_bytes) or working_set
+    """Whatever runs has used CPU and memory and has faulted, so a zero is never a figure.
+
+    A counter at zero is a baseline all the same, unless the memory beside it is zero too.
+    """
+    working_set = usage = percent = faults = major_faults = None
+    if memory:
+        working_set = _size_bytes(memory.working_set_bytes)
+        usage = _size_bytes(memory.usage_bytes) or working_set
+        has_faults = memory.page_faults or memory.major_page_faults
+        if memory.time and (has_faults or (memory.page_faults == 0 and usage)):
+            counts = [memory.page_faults, memory.major_page_faults]
+            meter = baselines.faults = advance(
+                baselines.faults, memory.time, counts, _MAX_FAULT_RATES, baselines.seen_s
+            )
+            if has_faults and meter.rates:
+                faults, major_faults = meter.rates
+    if cpu and cpu.time:
+        used = cpu.usage_core_nano_seconds
+        if used or (used == 0 and (usage or not memory)):
+            meter = baselines.cpu = advance(
+                baselines.cpu, cpu.time, [used], _MAX_CPU_RATE, baselines.seen_s
+            )
+            if used and meter.rates and (rate := meter.rates[0]) is not None:
+                percent = rate / _NANOSECONDS_PER_PERCENT
     return [percent, usage, working_set, faults, major_faults]
 
 
@@ -97,28 +94,6 @@ def container_rows(owner: Baselines, containers: dict[str, ContainerStats]) -> l
     return rows
 
 
-def pod_compute_row(
-    baselines: Baselines, pod: PodStats, containers: dict[str, ContainerStats]
-) -> Row:
-    """The pod's own blocks, with its containers' sum for whatever those cannot tell."""
-    cpu, memory = pod.cpu, pod.memory
-    for container in containers.values():
-        if _lags(cpu, container.cpu):
-            cpu = None
-        if _lags(memory, container.memory):
-            memory = None
-    row = compute_row(baselines, cpu, memory)
-
-    has_cpu = cpu and cpu.time and cpu.usage_core_nano_seconds
-    is_whole = has_cpu and memory and memory.time and memory.page_faults and row[WORKING_SET]
-    # Containers that stood in go on doing so until the pod's own blocks have rates.
-    if not containers or (is_whole and not (baselines.containers and None in row)):
-        baselines.containers = None
-        return row
-    summed = _containers_total(baselines, containers)
-    return [theirs if own is None else own for own, theirs in zip(row, summed, strict=True)]
-
-
 def network_row(baselines: Baselines, network: Network, chosen: list[Interface]) -> Row:
     if not (network.time and chosen):
         return NO_NETWORK
@@ -127,23 +102,6 @@ def network_row(baselines: Baselines, network: Network, chosen: list[Interface])
     meter = advance(meter, network.time, counts, _MAX_NETWORK_RATES, baselines.seen_s)
     baselines.network, baselines.interfaces = meter, names
     return meter.rates or NO_NETWORK
-
-
-def _containers_total(pod: Baselines, containers: dict[str, ContainerStats]) -> Row:
-    row = total(container_rows(pod, containers))
-    # Without a container that has only just started, the sum would be too low.
-    for baselines in (pod.containers or {}).values():
-        if baselines.cpu and not baselines.cpu.rates:
-            row[CPU] = None
-        if baselines.faults and not baselines.faults.rates:
-            row[FAULTS] = row[MAJOR_FAULTS] = None
-    return row
-
-
-def _lags(own: Cpu | Memory | None, container: Cpu | Memory | None) -> bool:
-    if own and container and own.time and container.time:
-        return container.time - own.time > _MAX_LAG
-    return False
 
 
 def _recency(container: ContainerStats) -> tuple[bool, float, Number]:

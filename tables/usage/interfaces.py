@@ -51,9 +51,10 @@ def combined(interfaces: list[Interface]) -> tuple[str, Row]:
         return interfaces[0].name or "", _counts(interfaces[0])
     names = ",".join(sorted([interface.name or "" for interface in interfaces]))
     # Most of a long list is tunnels that the kernel makes in every pod and nothing uses.
-    rows = [_counts(each) for each in interfaces if not _is_unused(each)] or [[0, 0, 0, 0]]
+    used = [_counts(each) for each in interfaces if not _is_unused(each)] or [[0, 0, 0, 0]]
+    rows = [[counted(count) for count in row] for row in used]
     unknown = sum(row.count(None) for row in rows)
-    return f"{names} less {unknown}", [counted(count) for count in total(rows)]
+    return f"{names} less {unknown}", total(rows)
 
 
 class HostNetwork:
@@ -86,12 +87,7 @@ def _agree(own_bytes: float, main_bytes: float) -> bool:
 
 
 def _counts(interface: Interface) -> Row:
-    return [
-        counted(interface.rx_bytes),
-        counted(interface.tx_bytes),
-        counted(interface.rx_errors),
-        counted(interface.tx_errors),
-    ]
+    return [interface.rx_bytes, interface.tx_bytes, interface.rx_errors, interface.tx_errors]
 
 
 def _is_unused(each: Interface) -> bool:

@@ -18,6 +18,9 @@ _MIN_ELAPSED_S = 1
 _MAX_ELAPSED_S = FORGET_S + HOLD_S
 # Above this is an unsigned number that went below zero.
 _MAX_COUNT = 2**63
+# A zero can stand for "not measured", and growth from it is then a lifetime's. So a rate from zero
+# is believed only up to this share of its ceiling: for CPU, 16 cores.
+_FROM_ZERO_SHARE = 1 / 256
 
 
 class Meter(msgspec.Struct, array_like=True, gc=False):
@@ -43,36 +46,39 @@ def advance(
     """The meter after a reading. A rate above its ceiling is a counter that was replaced."""
     time_s = time.timestamp()
     if meter is None:
-        return Meter(time_s, polled_s, counts)
+        return _baseline(time_s, polled_s, counts)
     elapsed_s = time_s - meter.time_s
     if elapsed_s < _MIN_ELAPSED_S:
         if polled_s - meter.polled_s < HOLD_S:
             return meter
         meter.rates = None
         # Still dated before the baseline after so long: the node's clock was set back.
-        return Meter(time_s, polled_s, counts) if elapsed_s < 0 else meter
+        return _baseline(time_s, polled_s, counts) if elapsed_s < 0 else meter
     if not any(counts) and (highest := meter.before_zero or _highest(meter.counts)):
         return Meter(time_s, polled_s, counts, before_zero=highest)
     # Back at their old height, the zeros were no restart, and growth from them is a lifetime's.
     if elapsed_s > _MAX_ELAPSED_S or (meter.before_zero and _highest(counts) >= meter.before_zero):
-        return Meter(time_s, polled_s, counts)
-    return Meter(time_s, polled_s, counts, _rates(meter.counts, counts, elapsed_s, ceilings))
+        return _baseline(time_s, polled_s, counts)
 
-
-def _rates(before: Row, after: Row, elapsed_s: float, ceilings: tuple[float, ...]) -> Row | None:
     rates: Row = []
-    for index, new in enumerate(after):
-        old = before[index]
-        if old is None or new is None:
+    for index, new in enumerate(counts):
+        old = meter.counts[index]
+        if old is None or new is None or not 0 <= new < _MAX_COUNT:
+            counts[index] = counted(new)
             rates.append(None)
         elif new == old:
             # The commonest rate by far. As an integer it is stored in one byte, not nine.
             rates.append(0)
-        elif 0 < (rate := (new - old) / elapsed_s) <= ceilings[index]:
-            rates.append(rate)
         else:
-            return None
-    return rates
+            rate = (new - old) / elapsed_s
+            if not 0 < rate <= (ceilings[index] if old else ceilings[index] * _FROM_ZERO_SHARE):
+                return _baseline(time_s, polled_s, counts)
+            rates.append(rate)
+    return Meter(time_s, polled_s, counts, rates)
+
+
+def _baseline(time_s: float, polled_s: float, counts: Row) -> Meter:
+    return Meter(time_s, polled_s, [counted(count) for count in counts])
 
 
 def _highest(counts: Row) -> Number:

@@ -8,7 +8,7 @@ import msgspec
 from streams.kubelet import NodeStats, PodRef, PodStats, Summary
 from streams.node_windows import Row
 from streams.usage import Point
-from tables.usage import cgroups, interfaces, points
+from tables.usage import cgroups, interfaces, pods, points
 from tables.usage.catalogue import OVERALL_NAMES, POD_NAMES
 from tables.usage.cgroups import NO_NETWORK, Baselines
 from tables.usage.rates import FORGET_S
@@ -34,8 +34,8 @@ class Sample(msgspec.Struct, array_like=True, gc=False):
     pods: dict[PodKey, Row] = {}
 
     def metrics(self, roster: Roster) -> list[Point[int | float]]:
-        pods = [(roster[key], row) for key, row in self.pods.items()]
-        return points.for_record(self.overall, self.namespaces or {}, pods)
+        pod_rows = [(roster[key], row) for key, row in self.pods.items()]
+        return points.for_record(self.overall, self.namespaces or {}, pod_rows)
 
 
 def failed_sample() -> Sample:
@@ -53,14 +53,14 @@ def measure(summary: Summary, baselines: NodeBaselines, polled_s: float) -> tupl
     if summary.pods is None:
         return Sample([1, None, None, *[None] * (2 * len(POD_NAMES)), *node_row]), {}
 
-    pods, roster, containers = _measure_pods(summary.pods, node, baselines, polled_s)
+    rows, roster, containers = _measure_pods(summary.pods, node, baselines, polled_s)
     baselines.pods = {
         key: pod for key, pod in baselines.pods.items() if polled_s - pod.seen_s < FORGET_S
     }
-    pods_row = total(list(pods.values()) or [[0] * len(POD_NAMES)])
-    containers_row = _with_system(pods_row, system_rows, has_pods=bool(pods))
-    overall = [1, len(pods), containers + len(system), *pods_row, *containers_row, *node_row]
-    return Sample(overall, _namespace_rows(pods, roster), pods), roster
+    pods_row = total(list(rows.values()) or [[0] * len(POD_NAMES)])
+    containers_row = _with_system(pods_row, system_rows, has_pods=bool(rows))
+    overall = [1, len(rows), containers + len(system), *pods_row, *containers_row, *node_row]
+    return Sample(overall, _namespace_rows(rows, roster), rows), roster
 
 
 def _node_row(baselines: Baselines, node: NodeStats) -> Row:
@@ -71,43 +71,29 @@ def _node_row(baselines: Baselines, node: NodeStats) -> Row:
 
 
 def _measure_pods(
-    pods: list[PodStats], node: NodeStats, known: NodeBaselines, polled_s: float
+    listed: list[PodStats], node: NodeStats, known: NodeBaselines, polled_s: float
 ) -> tuple[dict[PodKey, Row], Roster, int]:
     """Each pod's row and dimensions, and how many containers they run."""
     host = interfaces.HostNetwork(node.network)
     rows: dict[PodKey, Row] = {}
     roster: Roster = {}
     count = 0
-    for pod in pods:
+    for pod in listed:
         ref = pod.pod_ref
         # Without a name or uid, one pod cannot be told from the next, nor from one poll to another.
         if ref is None or not (ref.name or ref.uid) or (key := _key(ref)) in rows:
             continue
         baselines = known.pods[key] = cgroups.resume(known.pods.get(key), pod, polled_s)
         containers = cgroups.running(pod.containers)
-        compute = cgroups.pod_compute_row(baselines, pod, containers)
-        rows[key] = compute + _pod_network_row(baselines, pod, host)
+        rows[key] = pods.compute(baselines, pod, containers) + pods.network(baselines, pod, host)
         roster[key] = _dimensions(ref, pod.labels)
         count += len(containers)
     return rows, roster, count
 
 
-def _pod_network_row(baselines: Baselines, pod: PodStats, host: interfaces.HostNetwork) -> Row:
-    if pod.network is None:
-        return NO_NETWORK
-    own = interfaces.of_pod(pod.network)
-    if pod.host_network is None:
-        baselines.host_network = baselines.host_network or host.is_among(own)
-    else:
-        baselines.host_network = pod.host_network
-    if baselines.host_network:
-        return NO_NETWORK
-    return cgroups.network_row(baselines, pod.network, own)
-
-
-def _namespace_rows(pods: dict[PodKey, Row], roster: Roster) -> dict[str, Row]:
+def _namespace_rows(pod_rows: dict[PodKey, Row], roster: Roster) -> dict[str, Row]:
     members = defaultdict(list)
-    for key, row in pods.items():
+    for key, row in pod_rows.items():
         if namespace := roster[key].get("namespace"):
             members[namespace].append(row)
     return {name: [len(rows), *total(rows)] for name, rows in sorted(members.items())}
@@ -122,7 +108,7 @@ def _with_system(pods_row: Row, system_rows: list[Row], *, has_pods: bool) -> Ro
     if not has_pods:
         return system_row + network
     pairs = zip(pods_row, system_row, strict=False)
-    return [None if pods is None else pods + (system or 0) for pods, system in pairs] + network
+    return [None if own is None else own + (system or 0) for own, system in pairs] + network
 
 
 def _key(ref: PodRef) -> PodKey:

@@ -63,6 +63,51 @@ def test_a_pods_own_blocks_take_over_without_a_gap():
     assert UsageTimeline().pod_series(CPU, pods) == [None, 8, 10]
 
 
+def test_containers_take_over_from_a_stalled_pod_without_a_gap():
+    pods = {s: pod(s, cpu=cpu(min(s, 10))) for s in range(0, 100, 10)}
+    assert UsageTimeline().pod_series(CPU, pods) == [None, *[10] * 7, 8, 8]
+
+
+def from_zero(second, percent):
+    faults = {"pageFaults": percent * second, "majorPageFaults": 0}
+    return {"cpu": cpu_used(second, second * percent / 100), "memory": memory(second, **faults)}
+
+
+@pytest.mark.parametrize(
+    "make_pod",
+    [
+        lambda s: pod(s, containers=[container(s, **from_zero(s, 40))], **from_zero(s, 50)),
+        lambda s: pod(s, containers=[container(s, **from_zero(s, 50))], cpu=None, memory=None),
+        lambda s: pod(s, containers=None, **from_zero(s, 50)),
+    ],
+    ids=["both", "only the container's", "only the pod's"],
+)
+def test_counters_that_start_at_zero_have_their_first_rate(make_pod):
+    found = second_values(make_pod)
+    faults = found["k8s_pod_page_faults"], found["k8s_pod_major_page_faults"]
+    assert (found[CPU], faults) == (50, (50, 0))
+
+
+@pytest.mark.parametrize(
+    ("first", "rates"),
+    [
+        (pod(0, **from_zero(0, 0)), (8, 20)),
+        (pod(0, containers=[], **zeros(0)), (None, None)),
+    ],
+    ids=["its container has counted", "its memory is zero too"],
+)
+def test_a_pods_contradicted_zero_is_not_a_baseline(first, rates):
+    story = UsageTimeline()
+    story.poll(0, first)
+    found = story.pod_values(10, pod(10))
+    assert (found.get(CPU), found.get("k8s_pod_page_faults")) == rates
+
+
+def test_a_pods_baseline_outlasts_a_blank_sample():
+    pods = {0: pod(0), 10: pod(10, containers=[], **zeros(10)), 20: pod(20)}
+    assert UsageTimeline().pod_series(CPU, pods) == [None, None, 10]
+
+
 def test_a_sum_of_containers_waits_for_one_that_restarted():
     def restarted(second):
         fresh = container(second, "sidecar", startTime=stamp(15), cpu=cpu(second, 50))

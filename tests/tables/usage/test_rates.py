@@ -80,17 +80,28 @@ def test_a_new_start_or_uid_starts_a_new_baseline(change):
     assert UsageTimeline().pod_series(CPU, pods) == [None, 10, None, 90]
 
 
+@pytest.mark.parametrize("undated", [0, 10])
+def test_a_missing_start_is_not_a_new_one(undated):
+    pods = {s: pod(s) for s in (0, 10, 20)} | {undated: pod(undated, startTime=None)}
+    pods[30] = pod(30, startTime=stamp(25))
+    assert UsageTimeline().pod_series(CPU, pods) == [None, 10, 10, None]
+
+
 def test_a_false_zero_is_not_a_baseline():
-    assert cpu_series({0: cpu(0), 10: cpu_used(10, 0), 20: cpu(20)}) == [None, None, 10]
+    blocks = {0: cpu(0), 10: cpu_used(10, 0), 20: cpu(20), 30: cpu(30)}
+    assert cpu_series(blocks) == [None, None, None, 10]
+    assert cpu_series({0: cpu_used(0, 0), 10: cpu(10, 100), 20: cpu(20, 100)}) == [None, None, 100]
     assert received_series(9000, 0, 0, 9300, 9400) == [None, None, None, None, 10]
 
 
 def test_a_true_zero_is_a_baseline():
+    assert cpu_series({0: cpu_used(0, 0), 10: cpu_used(10, 5)}) == [None, 50]
+    assert cpu_series({0: cpu(0), 10: cpu_used(10, 0), 20: cpu_used(20, 5)}) == [None, None, 50]
     assert received_series(0, 0, 100) == [None, 0, 10]
     assert received_series(9000, 0, 100) == [None, None, 10]
 
 
-@pytest.mark.parametrize("absurd", [-5, 2**62, 2**64 - 1, 10**30, 1e300, None])
+@pytest.mark.parametrize("absurd", [-5, 2**62, 2**64 - 1, 10**30, 10**400, 1e300, None])
 def test_an_absurd_counter_gives_no_rate(absurd):
     assert received_series(1000, absurd, 1200, 1300) == [None, None, None, 10]
     block = {"time": stamp(10), "usageCoreNanoSeconds": absurd}
