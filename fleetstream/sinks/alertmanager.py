@@ -124,6 +124,7 @@ class _Mirror:
                 repost_at_s = 0
                 continue
             posted_version = version
+            self._ledger.delivered(version)
             for partition, offset in read_to.items():
                 self._share.delivered(partition, offset)
             await asyncio.sleep(_GATHER_S)

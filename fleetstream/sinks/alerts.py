@@ -13,10 +13,12 @@ from fleetstream.sinks.settings import AlertmanagerSettings
 from streams.dead_letters import Place
 from streams.findings import Finding, Impact
 from streams.records import Data
-from streams.times import moment
+from streams.times import DAY_S, moment
 
 # An alert outlives three missed posts, as those of Prometheus do.
 _LIFETIME_REPOSTS = 4
+# An ending waits for Alertmanager as long as the topic keeps the resolved finding.
+_UNDELIVERED_RETENTION_S = DAY_S
 
 
 class Alert(Data):
@@ -34,13 +36,13 @@ class Entry:
     alert: Alert
     place: Place
     version: int
-    forget_at_s: float | None = None
-    """Set once the alert has ended."""
+    ended_s: float | None = None
+    """When the sink learned that the alert has ended."""
     dead_lettered: bool = False
 
 
 class Ledger:
-    """The firing alerts, and those that ended too recently to have lapsed in Alertmanager.
+    """The firing alerts, and the endings that are undelivered or too recent to have lapsed.
 
     `now_s` is the wall clock, by which Alertmanager judges. A finding's times are its source's,
     and those of a recording may lie years either side of it.
@@ -49,6 +51,7 @@ class Ledger:
     def __init__(self, settings: AlertmanagerSettings) -> None:
         self.version = 0
         """Rises with each change."""
+        self._delivered_version = 0
         self._settings = settings
         self._lifetime_s = _LIFETIME_REPOSTS * settings.repost_seconds
         # Both in the order of their versions: by fingerprint, and by labels.
@@ -85,8 +88,12 @@ class Ledger:
             for entry in takewhile(lambda e: e.version > version, reversed(entries.values()))
         ]
 
+    def delivered(self, version: int) -> None:
+        """A member has taken everything up to `version`."""
+        self._delivered_version = max(version, self._delivered_version)
+
     def as_posted(self, entry: Entry, now_s: float) -> Alert:
-        if entry.forget_at_s is not None:
+        if entry.ended_s is not None:
             return entry.alert
         return replace(entry.alert, ends_at=moment(now_s + self._lifetime_s))
 
@@ -95,15 +102,19 @@ class Ledger:
         # Alertmanager refuses an alert that ends before it starts.
         ended = replace(alert, starts_at=min(alert.starts_at, alert.ends_at))
         self._ended.pop(_identity(alert), None)
-        self._ended[_identity(alert)] = self._entry(ended, place, now_s + self._lifetime_s)
+        self._ended[_identity(alert)] = self._entry(ended, place, now_s)
 
     def _expire(self, now_s: float) -> None:
-        while self._ended and (next(iter(self._ended.values())).forget_at_s or 0) <= now_s:
+        while oldest := next(iter(self._ended.values()), None):
+            is_delivered = oldest.version <= self._delivered_version
+            kept_s = self._lifetime_s if is_delivered else _UNDELIVERED_RETENTION_S
+            if now_s < (oldest.ended_s or 0) + kept_s:
+                return
             self._ended.popitem(last=False)
 
-    def _entry(self, alert: Alert, place: Place, forget_at_s: float | None = None) -> Entry:
+    def _entry(self, alert: Alert, place: Place, ended_s: float | None = None) -> Entry:
         self.version += 1
-        return Entry(alert, place, self.version, forget_at_s)
+        return Entry(alert, place, self.version, ended_s)
 
     def _alert_of(self, finding: Finding, now_s: float) -> Alert:
         now = moment(now_s)

@@ -147,6 +147,21 @@ async def test_a_set_is_served_while_members_are_down_and_each_catches_up(
     wait_for_alerts(second, "cart high", "web high")
 
 
+async def test_a_finding_that_came_and_went_in_a_long_outage_arrives_ended(
+    kafka, commands, receiver
+):
+    receiver.answer = lambda _: Reply(503)
+    sink = start_sink(commands, kafka, "alertmanager", urls=[receiver.url], repostSeconds=0.05)
+    wait_for_log(sink, "answered 503")
+    await send(kafka, finding("web"), resolved("web"))
+    await asyncio.sleep(1)
+    receiver.answer = lambda _: Reply(200)
+
+    await wait_until_committed(kafka, "alertmanager", 2)
+    (alert,) = orjson.loads(receiver.accepted[0].body)
+    assert (alert["labels"]["name"], alert["endsAt"]) == ("web", "2026-01-01T00:01:00Z")
+
+
 def test_a_wrong_address_shows_before_there_is_any_finding(kafka, commands, start_alertmanager):
     sink = start_sink(commands, kafka, "alertmanager", urls=[f"{start_alertmanager().url}/typo"])
 

@@ -3,6 +3,7 @@ import pytest
 from fleetstream.sinks.alerts import Ledger
 from fleetstream.sinks.settings import AlertmanagerSettings
 from streams.dead_letters import Place
+from streams.times import DAY_S, HOUR_S
 from tests.support.sinks import finding, resolved
 from tests.support.timeline import START_S, at
 
@@ -32,10 +33,21 @@ def test_each_post_gives_a_firing_alert_four_more_minutes(ledger):
 def test_an_ending_is_repeated_until_the_alert_would_have_lapsed(ledger):
     note(ledger, 10, finding("web"))
     note(ledger, 100, resolved("web"))
+    ledger.delivered(ledger.version)
 
     assert posted(ledger, 339) == [("web", "high", at(0), at(60))]
     assert posted(ledger, 340) == []
     assert len(ledger) == 0
+
+
+def test_an_ending_waits_until_it_is_delivered(ledger):
+    note(ledger, 10, finding("web"))
+    ledger.delivered(ledger.version)
+    note(ledger, 100, resolved("web"))
+
+    assert posted(ledger, 9000) == [("web", "high", at(0), at(60))]
+    ledger.delivered(ledger.version)
+    assert posted(ledger, 9001) == []
 
 
 def test_a_changed_severity_ends_the_twin_and_changing_back_revives_it(ledger):
@@ -92,8 +104,8 @@ def test_a_tombstone_ends_only_a_finding_that_was_left_firing(ledger):
 
 
 def test_churn_levels_off_though_nothing_is_ever_posted(ledger):
-    for second in range(1000):
+    for second in range(0, 2 * DAY_S, HOUR_S):
         note(ledger, second, finding(f"job-{second}"))
         note(ledger, second, resolved(f"job-{second}"))
 
-    assert len(ledger) == 240
+    assert len(ledger) == 24
