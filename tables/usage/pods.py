@@ -29,15 +29,12 @@ _SUSPECT_LAG = _MAX_LAG / 2
 
 def compute(baselines: Baselines, pod: PodStats, containers: dict[str, ContainerStats]) -> Row:
     """The pod's own blocks, with its containers' sum for whatever those cannot tell."""
-    if _is_sound(pod, containers.values()):
-        row = compute_row(baselines, pod.cpu, pod.memory)
-        # Containers that stood in go on doing so until the pod's own blocks have rates.
-        if row[WORKING_SET] and not (baselines.containers and None in row):
-            baselines.containers = None
-            return row
-    else:
-        row = compute_row(baselines, *_credible_blocks(pod, containers.values()))
-    if not containers:
+    is_sound = _is_sound(pod, containers.values())
+    cpu, memory = (pod.cpu, pod.memory) if is_sound else _credible_blocks(pod, containers.values())
+    row = compute_row(baselines, cpu, memory)
+    # Containers that stood in go on doing so until the pod's own blocks have rates.
+    suffices = is_sound and row[WORKING_SET] and not (baselines.containers and None in row)
+    if suffices or not containers:
         baselines.containers = None
         return row
     summed = _containers_total(baselines, containers)

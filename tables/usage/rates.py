@@ -43,7 +43,10 @@ def counted(value: Number | None) -> Number | None:
 def advance(
     meter: Meter | None, time: datetime, counts: Row, ceilings: tuple[float, ...], polled_s: float
 ) -> Meter:
-    """The meter after a reading. A rate above its ceiling is a counter that was replaced."""
+    """The meter after a reading, which keeps `counts` less any that no counter could hold.
+
+    A rate above its ceiling is a counter that was replaced.
+    """
     time_s = time.timestamp()
     if meter is None:
         return _baseline(time_s, polled_s, counts)

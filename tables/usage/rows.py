@@ -1,8 +1,4 @@
-"""Figures are kept as rows, in the catalogue's order, and get their names only to be published.
-
-Rows seldom hold an unknown, and looking for one costs more than the arithmetic. So each function
-tries the plain way first, which None fails.
-"""
+"""Figures are kept as rows, in the catalogue's order, and get their names only to be published."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,19 +15,28 @@ def total(rows: Sequence[Row]) -> Row:
     """Each column's sum. A column is unknown only if it is unknown in every row."""
     if len(rows) == 1:
         return rows[0]
+    # Rows seldom hold an unknown, and looking for one costs more than the arithmetic.
     try:
         return list(map(sum, zip(*rows, strict=True)))
     except TypeError:
-        return [sum(column) if column else None for column in _known_columns(rows)]
+        columns = [_known(each) if None in each else each for each in zip(*rows, strict=True)]
+        return [sum(column) if column else None for column in columns]
 
 
 def extents(rows: Sequence[Row]) -> Extents:
     """Each column's extent, over the rows in which it is known."""
-    try:
-        columns = list(map(sorted, zip(*rows, strict=True)))
-    except TypeError:
-        columns = list(map(sorted, _known_columns(rows)))
-    return [None if not c else c[0] if c[0] == c[-1] else _extent(c) for c in columns]
+    found: Extents = []
+    for column in zip(*rows, strict=True):
+        known = sorted(_known(column) if None in column else column)
+        if not known:
+            found.append(None)
+        elif (low := known[0]) == (high := known[-1]):
+            found.append(low)
+        else:
+            mean = sum(known) / len(known)
+            # Rounding can put the mean of nearly equal values just outside them.
+            found.append((mean if low <= mean <= high else low, low, high))
+    return found
 
 
 def average(extent: Extent | None) -> int | float | None:
@@ -48,15 +53,5 @@ def spreads(row: Extents) -> list[Spread | None]:
     ]
 
 
-def _known_columns(rows: Sequence[Row]) -> list[Sequence[Any]]:
-    return [
-        [value for value in column if value is not None] if None in column else column
-        for column in zip(*rows, strict=True)
-    ]
-
-
-def _extent(ordered: Sequence[float]) -> Extent:
-    low, high = ordered[0], ordered[-1]
-    mean = sum(ordered) / len(ordered)
-    # Rounding can put the mean of nearly equal values just outside them.
-    return (mean if low <= mean <= high else low, low, high)
+def _known(column: Sequence[Any]) -> Sequence[Any]:
+    return [value for value in column if value is not None]

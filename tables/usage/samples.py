@@ -124,5 +124,5 @@ def _dimensions(ref: PodRef, labels: dict[str, str] | None) -> dict[str, str]:
     if ref.uid:
         dimensions["pod_uid"] = ref.uid
     if labels:
-        dimensions["labels"] = ",".join(map(":".join, sorted(labels.items())))
+        dimensions["labels"] = ",".join([f"{key}:{labels[key]}" for key in sorted(labels)])
     return dimensions

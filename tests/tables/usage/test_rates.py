@@ -106,7 +106,7 @@ def test_an_absurd_counter_gives_no_rate(absurd):
     assert received_series(1000, absurd, 1200, 1300) == [None, None, None, 10]
     block = {"time": stamp(10), "usageCoreNanoSeconds": absurd}
     series = cpu_series({0: cpu(0), 10: block, 20: cpu(20), 30: cpu(30)})
-    assert series in ([None, None, 10, 10], [None, None, None, 10])
+    assert series == [None, None, 10 if absurd is None else None, 10]
 
 
 @pytest.mark.parametrize("absurd", [-5, 2**64 - 4096, 1e300])
