@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+from aiokafka.errors import GroupCoordinatorNotAvailableError
+
 from devenv.influxdb import DATABASE, Influxdb
 from fleetstream.sinks.group import group_id
 from streams.findings import Context, Finding, Impact, Resource
@@ -59,7 +61,11 @@ async def dead_letters(kafka, count):
 async def committed(kafka, sink):
     """The sum of a sink's committed offsets."""
     async with clients.admin(kafka) as admin:
-        offsets = await admin.list_consumer_group_offsets(group_id(kafka, sink, "default"))
+        try:
+            offsets = await admin.list_consumer_group_offsets(group_id(kafka, sink, "default"))
+        except GroupCoordinatorNotAvailableError:
+            # A new broker has none until its first group has joined.
+            return 0
     return sum(max(position.offset, 0) for position in offsets.values())
 
 
