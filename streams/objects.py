@@ -6,6 +6,9 @@ from streams.records import Data, Name, Record
 from streams.times import Time
 from streams.topics import OBJECTS
 
+# etcd holds 1.5 MiB of an object by default; JSON escapes can make 6 MB of that.
+MAX_ITEM_BYTES = 8 * 2**20
+
 
 class _Item(Data, tag_field="type", kw_only=True):
     time: Time

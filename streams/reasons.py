@@ -36,7 +36,7 @@ FINDING_REASONS = {
     "NotReady": Reason(
         "WARNING",
         "is not ready",
-        "A pod's containers all run, but it is unready for two minutes, with no more exact reason",
+        "A pod whose containers all ran is unready for two minutes, with no more exact reason",
     ),
     "PodFailed": Reason("HIGH", "has a failed pod", "A pod failed, and is not a Job's"),
     "Evicted": Reason("HIGH", "has an evicted pod", "A pod was evicted, and is not a Job's"),

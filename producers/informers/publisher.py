@@ -18,18 +18,16 @@ from producers.kube.pacing import Backoff
 from streams.dead_letters import DeadLetter, Place
 from streams.envelope import Message
 from streams.errors import BadInput, Unavailable
-from streams.objects import Item, ObjectBatch, ObjectEvent
+from streams.objects import MAX_ITEM_BYTES, Item, ObjectBatch, ObjectEvent
 from streams.outbox import Outbox
 from streams.records import encode
 from streams.selection import InformerSettings
-from streams.topics import MAX_RECORD_BYTES, OBJECTS
+from streams.topics import OBJECTS
 
 log = logging.getLogger(__name__)
 
 Publish = Callable[[Item], Awaitable[None]]
 
-# Leaves room in the record for the cluster's name.
-MAX_ITEM_BYTES = MAX_RECORD_BYTES - 4096
 # The outbox needs the rest of the 30 s that Kubernetes allows after SIGTERM.
 _DRAIN_TIMEOUT_S = 5
 

@@ -1,6 +1,6 @@
 """Cuts a stream into lines without ever holding an overlong one."""
 
-# Twice what a record can hold, since escapes and `managedFields` are gone before it is published.
+# Well above an item's limit, since escapes and `managedFields` are gone before it is published.
 MAX_LINE_BYTES = 32 * 2**20
 
 

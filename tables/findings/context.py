@@ -37,6 +37,12 @@ def assemble(cluster: Cluster, related: Sequence[Ref], events_of: Iterable[Ref])
     )
 
 
+def tells_more(new: Context, old: Context) -> bool:
+    """Whether it is worth publishing a finding again. A warning is, but not each of its repeats."""
+    has_new_warning = bool(_warnings(new) - _warnings(old))
+    return has_new_warning or (new.metrics, new.logs) != (old.metrics, old.logs)
+
+
 def shows_metrics(cluster: Cluster) -> bool:
     return cluster.selection.context.enabled and cluster.selection.context.include_metrics
 
@@ -59,19 +65,16 @@ def add_logs(cluster: Cluster, item: Logs) -> None:
         cluster.touch_case(pod.subject, news=True)
 
 
+def _warnings(context: Context) -> set[str | None]:
+    return {event.reason for event in context.events if event.type == "Warning"}
+
+
 def _pod_usage(cluster: Cluster, ref: Ref) -> PodUsage | None:
     pod = cluster.known(ref)
     if pod is None:
         return None
     windows = [
-        UsageWindow(
-            start=moment(window.start_s),
-            end=moment(window.end_s),
-            cpu_avg_percent=used[0],
-            cpu_max_percent=used[1],
-            memory_avg_bytes=used[2],
-            memory_max_bytes=used[3],
-        )
+        UsageWindow(start=moment(window.start_s), end=moment(window.end_s), **used._asdict())
         for _, window in cluster.step.scan(WINDOWS, pod.facts.node)
         if (used := window.pods.get(pod.facts.usage_uid))
     ]

@@ -7,9 +7,14 @@ from streams.times import HOUR_S
 from tables.findings.checks.workloads import SUCCEEDED
 from tables.findings.cluster import Cluster
 from tables.findings.state import Case, Facts, Problem, Ref, Trouble, node_ref
+from tables.findings.watcher import postponed_s
 
 # These give way to any more exact problem of the same pod.
 _VAGUE = ("Unschedulable", "Pending", "NotReady")
+# Once a node is back, these get time to clear.
+_SLOW_TO_CLEAR = (*_VAGUE, "KubeletUnreachable", "SourceSilent")
+# These are not read from the watch, so their timers run while it is blind.
+_UNWATCHED = ("MemoryNearLimit", "KubeletUnreachable", "SourceSilent")
 # What the loss of a node does to a workload.
 _FALLOUT = ("WorkloadDown", "RolloutFailed", "Unschedulable")
 _SUPERSEDED_BY = {"MemoryNearLimit": "OOMKilled", "KubeletUnreachable": "NodeNotReady"}
@@ -68,7 +73,7 @@ class Hearing:
     def expiry_s(self, problem: Problem) -> float:
         if problem.reason == "SourceSilent" and self._subject.kind == "Node" and not self._known:
             return problem.due_s + _UNKNOWN_NODE_S
-        return problem.until_s
+        return self._postponed_s(problem, problem.until_s)
 
     def _stranded(self, trouble: Trouble, lost_s: float) -> list[Problem]:
         """Time stands still for a pod on a lost node: its findings neither fire nor resolve."""
@@ -88,10 +93,7 @@ class Hearing:
 
         current = []
         for problem in trouble.problems + trouble.memory:
-            due_s, expiry_s = problem.due_s, self.expiry_s(problem)
-            slow = problem.reason in (*_VAGUE, "KubeletUnreachable", "SourceSilent")
-            if slow and problem.reason not in self._case.firing:
-                due_s = max(due_s, settled_s)
+            due_s, expiry_s = self._due_s(problem, settled_s), self.expiry_s(problem)
             self._is_down |= problem.reason == "WorkloadDown"
             self._wake(due_s if due_s > self._now_s else expiry_s)
             if due_s <= self._now_s < expiry_s:
@@ -99,6 +101,18 @@ class Hearing:
         if trouble.ref.kind == "Pod" and trouble.presence == "present":
             self._has_own_fault |= any(each.reason != "Unschedulable" for each in current)
         return _most_exact(current)
+
+    def _due_s(self, problem: Problem, settled_s: float) -> float:
+        due_s = problem.due_s
+        if problem.reason in self._case.firing:
+            return due_s
+        if problem.reason in _SLOW_TO_CLEAR:
+            due_s = max(due_s, settled_s)
+        has_grace = due_s > problem.since_s
+        return self._postponed_s(problem, due_s) if has_grace else due_s
+
+    def _postponed_s(self, problem: Problem, at_s: float) -> float:
+        return at_s if problem.reason in _UNWATCHED else postponed_s(self._cluster, at_s)
 
     def _awaits_listing(self, trouble: Trouble) -> bool:
         """On a first listing, what decides where a problem belongs may still be on its way."""

@@ -46,8 +46,8 @@ def observe(
         new.subject = troubles.top_owner(cluster, ref, new, old)
 
     if item.type == "DELETED":
-        if stored is None or old is not None:
-            remove(cluster, ref, old, last=new)
+        if stored is old or not new.uid:
+            remove(cluster, ref, stored, last=new)
     elif old:
         diff = changes.updated(cluster, ref, old, new)
         # Bookkeeping, and a relist, are not worth a write.
@@ -128,6 +128,8 @@ def _index(cluster: Cluster, ref: Ref, old: Known | None, new: Known | None) -> 
         for placed in (cluster.step.get(PLACEMENTS, ref.name) or {}).values():
             if pod := cluster.known(placed.ref):
                 cluster.touch(pod.subject)
+                if cluster.has_lost(ref.name):
+                    troubles.strand(cluster, placed.ref, pod)
 
 
 def _readiness(node: Known | None) -> tuple[bool | None, float | None]:
@@ -136,7 +138,7 @@ def _readiness(node: Known | None) -> tuple[bool | None, float | None]:
 
 def _family(pod: Known | None) -> tuple[Ref, Ref] | None:
     """The family among whose pods it counts, and its subject."""
-    if pod is None or pod.leaving or pod.facts.state == "Succeeded" or pod.owner is None:
+    if pod is None or pod.leaving or pod.facts.state in FINISHED or pod.owner is None:
         return None
     return pod.family, pod.subject
 

@@ -78,6 +78,9 @@ def observe(
     step.put(EVENTS, about, events)
     if step.alarm_time_s((STALE_EVENTS, *about)) is None:
         step.set_alarm((STALE_EVENTS, *about), time_s + _RETENTION_S)
+    if old is None and event.type == "Warning":
+        known = cluster.known(about)
+        cluster.touch_case(known.subject if known else about, news=True)
 
     # One that is too old to be kept may have been reported and forgotten.
     is_new = old is None and item.type == "ADDED" and (ref.name in events or item.listing is None)

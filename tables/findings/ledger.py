@@ -26,7 +26,9 @@ def publish(step: Step, finding: Finding) -> None:
 
 def resolve(step: Step, key: str) -> None:
     if (finding := step.get(FINDINGS, key)) and not finding.is_gone:
-        publish(step, replace(finding, status="resolved", ends_at=moment(step.now_s)))
+        # A cluster's clock can go back once, when its watcher first speaks.
+        ends_at = max(moment(step.now_s), finding.starts_at)
+        publish(step, replace(finding, status="resolved", ends_at=ends_at))
 
 
 def forget(step: Step, key: str) -> None:

@@ -160,12 +160,21 @@ class ContainerStatus(Shape):
     def exited_at(self) -> datetime | None:
         return self.last_exit.finished_at if self.last_exit else None
 
+    @property
+    def changed_at(self) -> datetime | None:
+        """When it last started or ended."""
+        return self.state.running.started_at if self.state.running else self.exited_at
+
 
 class PodStatus(Status):
     container_statuses: list[ContainerStatus] = []
     init_container_statuses: list[ContainerStatus] = []
     pod_ip: str = msgspec.field(default="", name="podIP")
     nominated_node_name: str = ""
+
+    @property
+    def all_containers(self) -> list[ContainerStatus]:
+        return self.init_container_statuses + self.container_statuses
 
 
 def seconds(time: datetime) -> float:

@@ -67,16 +67,12 @@ class Report:
         impact = self._impact(old)
         count = self._count(impact, expired_count, old)
         cause = self._cause and self._cause.problem.reason
-        if not old or (old.severity, old.count, old.impact, old.cause) != (
-            severity,
-            count,
-            impact,
-            cause,
-        ):
+        gist = (severity, count, impact, cause)
+        if not old or gist != (old.severity, old.count, old.impact, old.cause):
             ledger.publish(step, self._finding(stored, severity, count, impact))
         elif has_news:
             news = self._context(old)
-            if (news.metrics, news.logs) != (old.context.metrics, old.context.logs):
+            if context.tells_more(news, old.context):
                 ledger.publish(step, replace(old, context=news))
         return True
 
@@ -139,6 +135,8 @@ class Report:
         affected = len(present or self._troubles)
         families = {pod.family for pod in self._troubles if pod.family}
         total = sum(self._cluster.step.get(CENSUS, family) or 0 for family in families)
+        if self._reason in ("PodFailed", "Evicted"):
+            total += affected
         return Impact(
             affected=affected, total=max(total, affected), unit="pods", services=self._services
         )

@@ -11,7 +11,7 @@ import msgspec
 from streams.envelope import RECORDING, Event
 from streams.errors import BadInput
 from streams.node_reports import PodWindows, PollerStatus
-from streams.objects import Listed, Logs, ObjectBatch
+from streams.objects import MAX_ITEM_BYTES, Listed, Logs, ObjectBatch
 from streams.records import Name, Record, decode
 from streams.selection import Selection
 from streams.topics import OBJECTS
@@ -29,7 +29,7 @@ from tables.findings import (
 from tables.findings.cluster import JUDGE, Cluster
 from tables.findings.manifests import seconds
 from tables.findings.settings import FindingSettings
-from tables.findings.sightings import MAX_ITEM_BYTES, Sighting, ref_of
+from tables.findings.sightings import Sighting, ref_of
 from tables.findings.state import Ref
 from tables.rules import Rules
 from tables.shelf import Key, Shelf

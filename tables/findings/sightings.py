@@ -18,8 +18,6 @@ from tables.findings.state import Known, Ref
 
 # Kubernetes' own kinds nest about 15 deep, and a CustomResourceDefinition's schema about 40.
 MAX_DEPTH = 100
-# etcd holds 1.5 MiB of an object by default; JSON escapes can make 6 MB of that.
-MAX_ITEM_BYTES = 8 * 2**20
 
 _IDENTITY = ("apiVersion", "kind", "metadata")
 _BOOKKEEPING_ANNOTATIONS = (

@@ -37,8 +37,7 @@ class Ref(NamedTuple):
 
     @property
     def resource(self) -> Resource:
-        namespace, kind, name = self
-        return Resource(kind=kind.partition(".")[0], namespace=namespace or None, name=name)
+        return Resource(kind=self.short_kind, namespace=self.namespace or None, name=self.name)
 
     def __str__(self) -> str:
         return f"{self.short_kind} {self.namespace}{'/' if self.namespace else ''}{self.name}"
@@ -124,14 +123,15 @@ class Trouble(_Row):
     memory: list[Problem] = []
     """Its problems that usage windows showed."""
     frozen: list[Problem] | None = None
-    """Its problems as they were when its node was lost, if it has changed since."""
+    """Its problems as they were when its node was lost, if they were none or have changed."""
     wait_until_s: float = 0
     """How long it may wait for objects that a first listing has yet to bring."""
 
     @property
     def is_empty(self) -> bool:
-        """A pod that is being deleted is kept, since it may be stranded on a lost node."""
-        return not (self.problems or self.memory or self.frozen or self.presence == "leaving")
+        """A pod that is stranded on a lost node is kept, and one being deleted may yet be."""
+        may_be_stranded = self.frozen is not None or self.presence == "leaving"
+        return not (self.problems or self.memory or may_be_stranded)
 
 
 class Case(_Row):
@@ -142,7 +142,7 @@ class Case(_Row):
     charted: list[str] = []
     """The nodes whose usage windows its findings show."""
     has_news: bool = False
-    """Windows or logs have come that its findings may not show yet."""
+    """Windows, logs or warnings have come that its findings may not show yet."""
     rest_until_s: float = 0
     excused_until_s: float = 0
     """While its pods are stranded on lost nodes, and a little longer, being down is no finding."""
@@ -160,13 +160,22 @@ class Placed(_Row):
         return Ref(self.namespace, "Pod", self.name)
 
 
+class Used(NamedTuple):
+    """A pod's usage in one window. Memory is the working set."""
+
+    cpu_avg_percent: float | None
+    cpu_max_percent: float | None
+    memory_avg_bytes: float | None
+    memory_max_bytes: float | None
+
+
 class NodeWindow(_Row):
     start_s: float
     end_s: float
     closed_s: float
     """When it counts from, on this cluster's clock."""
-    pods: dict[str, tuple[float | None, float | None, float | None, float | None]]
-    """By uid: average and peak CPU percent, average and peak working set."""
+    pods: dict[str, Used]
+    """By uid."""
 
 
 class Watcher(_Row):
@@ -174,6 +183,8 @@ class Watcher(_Row):
     heard_s: float
     sends_heartbeats: bool = False
     silent: bool = False
+    blind_spell_s: tuple[float, float] = (0, 0)
+    """When its last gap began, and by when it had caught up."""
 
 
 OBJECTS = Shelf("object", Known)
@@ -184,7 +195,7 @@ CASES = Shelf("case", Case)
 FINDINGS = Shelf("finding", Finding)
 # How many stored findings fire at each severity, and how many are `resolved`.
 TALLY = Shelf("finding-tally", dict[str, int])
-# How many pods each family has.
+# How many unfinished pods each family has.
 CENSUS = Shelf("census", int)
 # By node: its unfinished pods, by the uid that the kubelet reports.
 PLACEMENTS = Shelf("placement", dict[str, Placed])

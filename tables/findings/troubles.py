@@ -49,6 +49,13 @@ def file(cluster: Cluster, ref: Ref, known: Known, wait_until_s: float = 0) -> N
         store(cluster, key, new)
 
 
+def strand(cluster: Cluster, ref: Ref, pod: Known) -> None:
+    """Its node is lost. However healthy it still looks, its workload may go down with it."""
+    key = key_of(ref, pod)
+    if cluster.step.get(TROUBLES, key) is None:
+        store(cluster, key, replace(describe(ref, pod, []), frozen=[]))
+
+
 def describe(ref: Ref, known: Known, problems: list[Problem]) -> Trouble:
     facts = known.facts
     return Trouble(

@@ -8,6 +8,7 @@ from streams.errors import BadInput
 from streams.node_reports import PodWindows, PollerStatus
 from streams.times import HOUR_S
 from tables.findings import troubles
+from tables.findings.checks.exam import MAX_MESSAGE_CHARS
 from tables.findings.cluster import Cluster
 from tables.findings.manifests import seconds
 from tables.findings.state import (
@@ -18,9 +19,11 @@ from tables.findings.state import (
     WINDOWS,
     Known,
     NodeWindow,
+    Placed,
     Problem,
     Ref,
     Trouble,
+    Used,
     node_ref,
 )
 
@@ -40,7 +43,7 @@ def add_windows(cluster: Cluster, report: PodWindows, *, live: bool) -> None:
     if (replaced := step.get(WINDOWS, key)) and replaced.start_s > start_s:
         return
     pods = {
-        pod.uid: (
+        pod.uid: Used(
             pod.cpu_avg_percent,
             pod.cpu_max_percent,
             pod.working_set_avg_bytes,
@@ -53,12 +56,10 @@ def add_windows(cluster: Cluster, report: PodWindows, *, live: bool) -> None:
     if step.alarm_time_s((STALE_WINDOWS, node)) is None:
         step.set_alarm((STALE_WINDOWS, node), max(window.closed_s, step.now_s) + _RETENTION_S)
 
-    share = cluster.settings.memory_limit_percent / 100
     for uid, placed in (step.get(PLACEMENTS, node) or {}).items():
-        limit_bytes, used = placed.memory_limit_bytes, pods.get(uid)
-        near = limit_bytes and used and (used[3] or 0) > share * limit_bytes
-        if near and (pod := cluster.known(placed.ref)):
-            _check_memory(cluster, placed.ref, pod, window)
+        problem = _near_limit(cluster, placed, uid, window)
+        if problem and (pod := cluster.known(placed.ref)):
+            _file_memory(cluster, placed.ref, pod, problem)
     for subject in step.get(CHARTED, node) or ():
         cluster.touch_case(subject, news=True)
 
@@ -66,8 +67,10 @@ def add_windows(cluster: Cluster, report: PodWindows, *, live: bool) -> None:
 def catch_up(cluster: Cluster, ref: Ref, pod: Known) -> None:
     """A pod has been placed on its node, perhaps after windows that show it."""
     if pod.facts.memory_limit_bytes:
+        placed = Placed(ref.namespace, ref.name, pod.facts.memory_limit_bytes)
         for _, window in cluster.step.scan(WINDOWS, pod.facts.node):
-            _check_memory(cluster, ref, pod, window)
+            if problem := _near_limit(cluster, placed, pod.facts.usage_uid, window):
+                _file_memory(cluster, ref, pod, problem)
 
 
 def expire_windows(cluster: Cluster, node: str) -> None:
@@ -86,7 +89,9 @@ def set_poller_status(cluster: Cluster, report: PollerStatus, due_s: float) -> N
     problems = []
     if report.status == "failing":
         message = f"Polls of the kubelet on {node.name} fail: {report.error or 'no answer'}"
-        problems.append(Problem("KubeletUnreachable", f"{message[:1000]}.", since_s, due_s))
+        problems.append(
+            Problem("KubeletUnreachable", f"{message[:MAX_MESSAGE_CHARS]}.", since_s, due_s)
+        )
     elif report.status == "silent":
         message = f"The poller of node {node.name} is silent, so its usage is unknown."
         problems.append(Problem("SourceSilent", message, since_s, due_s))
@@ -94,20 +99,27 @@ def set_poller_status(cluster: Cluster, report: PollerStatus, due_s: float) -> N
     troubles.store(cluster, (*node, "poller"), Trouble(node, problems, visible))
 
 
-def _check_memory(cluster: Cluster, ref: Ref, pod: Known, window: NodeWindow) -> None:
-    step, settings, limit_bytes = cluster.step, cluster.settings, pod.facts.memory_limit_bytes
-    used, until_s = window.pods.get(pod.facts.usage_uid), window.closed_s + settings.healthy_seconds
-    if not (used and used[3] and limit_bytes) or pod.leaving or until_s <= step.now_s:
-        return
-    if used[3] <= limit_bytes * settings.memory_limit_percent / 100:
+def _near_limit(cluster: Cluster, pod: Placed, uid: str, window: NodeWindow) -> Problem | None:
+    settings, used, limit_bytes = cluster.settings, window.pods.get(uid), pod.memory_limit_bytes
+    peak_bytes = used.memory_max_bytes if used else None
+    if not (peak_bytes and limit_bytes):
+        return None
+    if peak_bytes <= limit_bytes * settings.memory_limit_percent / 100:
+        return None
+    share = f"{peak_bytes / _MIB:.1f} of its {limit_bytes / _MIB:.1f} MiB limit"
+    message, until_s = f"Pod {pod.name} used {share}.", window.closed_s + settings.healthy_seconds
+    return Problem("MemoryNearLimit", message, window.start_s, window.closed_s, until_s)
+
+
+def _file_memory(cluster: Cluster, ref: Ref, pod: Known, problem: Problem) -> None:
+    step = cluster.step
+    if pod.leaving or problem.until_s <= step.now_s:
         return
     if (subject := troubles.top_owner(cluster, ref, pod, pod)) != pod.subject:
         pod.subject = subject
         step.put(OBJECTS, ref.by_kind, pod)
-    message = f"Pod {ref.name} used {used[3] / _MIB:.1f} of its {limit_bytes / _MIB:.1f} MiB limit."
-    problem = Problem("MemoryNearLimit", message, window.start_s, window.closed_s, until_s)
     key = troubles.key_of(ref, pod)
     trouble = step.get(TROUBLES, key) or troubles.describe(ref, pod, [])
-    others = [each for each in trouble.memory if each.since_s != window.start_s]
+    others = [each for each in trouble.memory if each.since_s != problem.since_s]
     trouble.memory = [*others, problem][-KEPT_WINDOWS:]
     troubles.store(cluster, key, trouble)

@@ -24,6 +24,7 @@ WAITING_REASONS = {
     "CreateContainerError": "ContainerConfigError",
     "RunContainerError": "ContainerConfigError",
 }
+BLOCKED = ("ImagePullBackOff", "ContainerConfigError")
 _NEVER_STARTED = ("StartError", "ContainerCannotRun")
 # Between a crash and the kubelet's back-off, only its restarts show that a container is looping.
 _LOOP_RESTARTS = 2
@@ -56,8 +57,7 @@ def _blocked(exam: Exam, status: ContainerStatus) -> Problem | None:
         )
     if waiting and waiting.reason != "CrashLoopBackOff":
         # Another attempt is not yet a success.
-        attempts = ("ImagePullBackOff", "ContainerConfigError")
-        return next(filter(None, (exam.previous(each, status.name) for each in attempts)), None)
+        return next(filter(None, (exam.previous(each, status.name) for each in BLOCKED)), None)
     return None
 
 
@@ -137,6 +137,4 @@ def _healing(exam: Exam, status: ContainerStatus, problem: Problem) -> Problem:
     """The problem, with its end set a healthy spell after the container last started or ended."""
     if problem.until_s != inf:
         return problem
-    running = status.state.running
-    since = running.started_at if running else status.exited_at
-    return replace(problem, until_s=exam.past_s(since) + exam.settings.healthy_seconds)
+    return replace(problem, until_s=exam.past_s(status.changed_at) + exam.settings.healthy_seconds)

@@ -7,10 +7,21 @@ from tables.findings.manifests import Condition, Shape, Status
 from tables.findings.state import Facts, Problem
 
 _PRESSURES = {"MemoryPressure": "memory", "DiskPressure": "disk", "PIDPressure": "process ids"}
+# The Cluster Autoscaler and Karpenter cordon a node with these before they remove it.
+_RETIRING_TAINTS = ("ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted")
+
+
+class _Taint(Shape):
+    key: str = ""
 
 
 class _Spec(Shape):
     unschedulable: bool = False
+    taints: list[_Taint] | None = None
+
+    @property
+    def is_cordoned(self) -> bool:
+        return self.unschedulable or any(each.key in _RETIRING_TAINTS for each in self.taints or ())
 
 
 def check_node(exam: Exam) -> Reading:
@@ -40,9 +51,9 @@ def _not_ready(exam: Exam, lost: Condition, *, served: bool, spec: _Spec) -> Pro
     )
     if not served:
         previous = exam.previous("NodeNotReady")
-        created_s = exam.past_s(exam.manifest.metadata.creation_timestamp)
-        joined_s = created_s + exam.settings.node_join_seconds
+        created = exam.manifest.metadata.creation_timestamp or lost.last_transition_time
+        joined_s = exam.past_s(created) + exam.settings.node_join_seconds
         problem.due_s = min(joined_s, previous.due_s if previous else inf)
-    if spec.unschedulable:
+    if spec.is_cordoned:
         problem.severity = "WARNING"
     return problem

@@ -1,10 +1,14 @@
 """What can be wrong with a pod."""
 
 from collections.abc import Iterator
+from math import inf
+from operator import attrgetter
 
-from tables.findings.checks.containers import WAITING_REASONS, container_problems
+from msgspec.structs import replace
+
+from tables.findings.checks.containers import BLOCKED, WAITING_REASONS, container_problems
 from tables.findings.checks.exam import Exam, Reading
-from tables.findings.manifests import PodSpec, PodStatus
+from tables.findings.manifests import ContainerStatus, PodSpec, PodStatus
 from tables.findings.state import Facts, Problem
 
 # The kubelet knows a static pod by this, and not by the uid of its mirror in the API.
@@ -31,10 +35,10 @@ def _state(status: PodStatus) -> str:
         return status.phase
     waits = [
         WAITING_REASONS.get(each.state.waiting.reason, each.state.waiting.reason)
-        for each in status.init_container_statuses + status.container_statuses
+        for each in status.all_containers
         if each.state.waiting
     ]
-    for reason in ("CrashLoopBackOff", "ImagePullBackOff", "ContainerConfigError") if waits else ():
+    for reason in ("CrashLoopBackOff", *BLOCKED) if waits else ():
         if reason in waits:
             return reason
     if status.phase == "Running":
@@ -45,20 +49,24 @@ def _state(status: PodStatus) -> str:
 def _problems(exam: Exam, spec: PodSpec, status: PodStatus) -> Iterator[Problem]:
     # A Job retries its pods, and has its own way to fail.
     failed = status.phase == "Failed" and not (exam.owner and exam.owner.kind == "Job")
-    containers = status.init_container_statuses + status.container_statuses
+    containers = status.all_containers
     out_of_memory = status.reason != "Evicted" and any(
         each.state.terminated and each.state.terminated.reason == "OOMKilled" for each in containers
     )
     over = status.phase in FINISHED and not (failed and out_of_memory)
-    for container in containers:
-        yield from container_problems(exam, container, over=over)
+    found = [each for one in containers for each in container_problems(exam, one, over=over)]
+    yield from found
 
     if failed and not out_of_memory:
         yield _failed(exam, status)
-    elif status.phase == "Running":
-        yield from _not_ready(exam, status)
-    elif status.phase in ("Pending", "") and not spec.scheduling_gates:
+    elif status.phase in ("Running", "Unknown") and (unready := _not_ready(exam, status, found)):
+        yield unready
+    elif status.phase in ("Pending", "") and not (spec.scheduling_gates or _is_blocked(found)):
         yield _pending(exam, status)
+
+
+def _is_blocked(problems: list[Problem]) -> bool:
+    return any(problem.reason in BLOCKED for problem in problems)
 
 
 def _failed(exam: Exam, status: PodStatus) -> Problem:
@@ -69,7 +77,7 @@ def _failed(exam: Exam, status: PodStatus) -> Problem:
         )
     exits = ", ".join(
         f"container {each.name} exited with code {each.state.terminated.exit_code}"
-        for each in status.init_container_statuses + status.container_statuses
+        for each in status.all_containers
         if each.state.terminated and each.state.terminated.exit_code
     )
     detail = status.message or status.reason or exits
@@ -87,24 +95,38 @@ def _pending(exam: Exam, status: PodStatus) -> Problem:
         return exam.problem(
             "Unschedulable", message, scheduling.message, since=since, grace_s=grace_s
         )
-    return exam.problem("Pending", f"Pod {name} has not started", since=since, grace_s=grace_s)
+    problem = exam.problem("Pending", f"Pod {name} has not started", since=since, grace_s=grace_s)
+    # Once its image or its configuration has come, a pod begins its start-up anew.
+    if exam.before and _is_blocked(exam.before.problems):
+        return replace(problem, since_s=exam.now_s, due_s=exam.now_s + grace_s)
+    return max(exam.previous("Pending") or problem, problem, key=attrgetter("since_s"))
 
 
-def _not_ready(exam: Exam, status: PodStatus) -> Iterator[Problem]:
+def _not_ready(exam: Exam, status: PodStatus, found: list[Problem]) -> Problem | None:
     unready = status.condition("Ready", "False", "Unknown")
     if unready is None:
-        return
-    previous = exam.previous("NotReady")
-    runs = [each.state.running for each in status.container_statuses]
+        return None
+    previous, containers = exam.previous("NotReady"), status.container_statuses
     if previous and previous.due_s <= exam.now_s:
         # A restart that does not help is the same problem.
-        yield previous
-    elif all(runs):
-        times = [unready.last_transition_time, *(run.started_at for run in runs if run)]
-        yield exam.problem(
-            "NotReady",
-            f"Pod {exam.ref.name} is running but not ready",
-            unready.message,
-            since=max(filter(None, times), default=None),
-            grace_s=exam.settings.startup_seconds,
-        )
+        return previous
+    if all(each.state.running for each in containers):
+        what = "is running but not ready"
+    elif any(map(_is_down, containers)) and all(each.until_s < inf for each in found):
+        # As after a reboot that broke the node's network: no back-off, and no new container.
+        what = "has a container that has not started again"
+    else:
+        return None
+    times = [unready.last_transition_time, *(each.changed_at for each in containers)]
+    return exam.problem(
+        "NotReady",
+        f"Pod {exam.ref.name} {what}",
+        unready.message,
+        since=max(filter(None, times), default=None),
+        grace_s=exam.settings.startup_seconds,
+    )
+
+
+def _is_down(container: ContainerStatus) -> bool:
+    ending = container.state.terminated
+    return container.state.waiting is not None or bool(ending and ending.exit_code)

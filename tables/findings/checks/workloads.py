@@ -28,6 +28,7 @@ class _Spec(Shape):
 
 class _Status(Status):
     ready_replicas: Int32 = 0
+    available_replicas: Int32 = 0
     updated_replicas: Int32 = 0
     unavailable_replicas: Int32 = 0
     desired_number_scheduled: Int32 = 0
@@ -38,7 +39,7 @@ class _Status(Status):
 def check_workload(exam: Exam) -> Reading:
     spec, status = exam.spec(_Spec), exam.status(_Status)
     wanted = status.desired_number_scheduled if exam.ref.kind == "DaemonSet" else spec.replicas
-    ready = bool(status.ready_replicas or status.number_ready)
+    ready = bool(status.ready_replicas or status.available_replicas or status.number_ready)
     # A Deployment's last rollout can only have finished with replicas available.
     progress = status.condition("Progressing", "True")
     rolled_out = progress is not None and progress.reason == "NewReplicaSetAvailable"

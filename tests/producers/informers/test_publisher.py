@@ -5,10 +5,10 @@ import pytest
 from producers.informers.publisher import publishing
 from producers.informers.queue import MAX_BATCH_BYTES, MAX_QUEUE_BYTES
 from streams.errors import Unavailable
-from streams.objects import Modified, ObjectBatch
+from streams.objects import MAX_ITEM_BYTES, Modified, ObjectBatch
 from streams.records import decode
 from streams.selection import InformerSettings
-from streams.topics import DEAD_LETTERS, MAX_RECORD_BYTES, OBJECTS
+from streams.topics import DEAD_LETTERS, OBJECTS
 from tests.support.informers import Collected, name_of, until
 from tests.support.kube import pod
 from tests.support.timeline import at
@@ -65,13 +65,13 @@ async def test_an_object_past_a_limit_is_a_dead_letter_and_its_neighbours_go_on(
     nested = []
     for _ in range(300):
         nested = [nested]
-    huge, deep = update("huge", filler="x" * MAX_RECORD_BYTES), update("deep", filler=nested)
+    huge, deep = update("huge", filler="x" * MAX_ITEM_BYTES), update("deep", filler=nested)
 
     outbox = await publish_all(Collected(), [update("a"), huge, deep, update("b")])
 
     assert names(outbox) == ["a", "b"]
     too_large, too_deep = outbox.refusals
-    assert too_large.startswith("cluster prod: Pod shop/huge has 1677")
+    assert too_large.startswith("cluster prod: Pod shop/huge has 8388")
     assert too_deep.startswith("cluster prod: Pod shop/deep cannot be encoded")
 
 

@@ -37,10 +37,14 @@ def test_events_about_the_resource_and_its_pods_come_newest_first_with_their_cou
     ]
 
 
-def test_a_new_event_alone_does_not_republish_a_finding():
+def test_a_warning_that_comes_after_its_finding_joins_it_once():
     watch = Watch()
     watch.put(0, pod(app=crashing()))
-    assert told(watch.put(10, event("a", pod(), 10))) == []
+    assert told(watch.put(5, event("a", pod(), 5, "Pulled", level="Normal"))) == []
+    (finding,) = watch.put(10, event("b", pod(), 10)).on(FINDINGS)
+    assert [each["reason"] for each in finding["context"]["events"]] == ["BackOff", "Pulled"]
+    repeat = event("b", pod(), 10, count=2, lastTimestamp=stamp(20))
+    assert told(watch.put(20, repeat, event("c", pod(), 20))) == []
 
 
 def test_missing_context_never_holds_a_finding_back():

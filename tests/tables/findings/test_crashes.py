@@ -136,6 +136,15 @@ def test_a_pod_being_deleted_raises_nothing():
     assert told(watch.outputs) == []
 
 
+def test_a_deletion_that_gives_only_a_name_resolves_but_another_uids_does_not():
+    watch = Watch()
+    watch.put(0, pod("solo", crashing(), of=None))
+    assert watch.delete(10, pod("solo", of=None, uid="earlier")) == []
+    assert told(watch.delete(20, pod("solo", of=None, uid=""))) == [
+        "resolved CrashLoopBackOff solo"
+    ]
+
+
 def test_deleting_the_resource_resolves_at_once_though_its_pods_remain():
     watch = Watch()
     watch.put(0, workload(), pod(app=crashing()))

@@ -1,5 +1,6 @@
 import pytest
 
+from tables.findings.state import TROUBLES
 from tests.support.objects import (
     Watch,
     condition,
@@ -46,6 +47,19 @@ def test_a_cordoned_node_is_a_warning():
     assert watch.finding("NodeNotReady", "node-1")["severity"] == "CRITICAL"
 
 
+@pytest.mark.parametrize("taint", ["ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted"])
+def test_a_node_that_an_autoscaler_retires_is_a_warning(taint):
+    watch = Watch()
+    watch.put(0, node())
+    watch.put(10, node(ready=False) | {"spec": {"taints": [{"key": taint}]}})
+    assert watch.finding("NodeNotReady", "node-1")["severity"] == "WARNING"
+
+
+def test_a_node_of_unknown_age_is_no_younger_than_its_condition():
+    outputs = Watch().put(1000, node(ready="Unknown", since=100, creationTimestamp=None))
+    assert told(outputs) == ["firing NodeNotReady node-1"]
+
+
 @pytest.mark.parametrize("pressure", ["MemoryPressure", "DiskPressure", "PIDPressure"])
 def test_pressure_is_a_finding(pressure):
     watch = Watch()
@@ -88,6 +102,18 @@ def test_a_workload_down_only_because_of_a_node_is_no_finding():
     watch.put(400, evicted, unschedulable("web-2", 400))
     watch.wait_until(2000)
     assert about_web(watch) == []
+
+
+@pytest.mark.parametrize("updates", [[], [pod(ready=False, since=101, phase="Unknown")]])
+def test_a_workload_is_excused_whatever_its_stranded_pod_says(updates):
+    watch = Watch()
+    watch.put(0, node(), workload(), pod())
+    watch.put(100, node(ready="Unknown", since=100))
+    watch.put(101, *updates, workload(ready=0))
+    watch.put(2000, node(), pod(), workload())
+    watch.wait_until(3000)
+    assert about_web(watch) == []
+    assert list(TROUBLES.keys(watch.state)) == []
 
 
 def test_a_returning_node_gives_its_pods_time_to_become_ready():

@@ -51,6 +51,15 @@ def test_impact_follows_replicas_and_services():
     assert impacts == [(1, []), (2, []), (2, ["front"]), (2, [])]
 
 
+def test_evicted_pods_count_among_the_replicas_only_in_their_own_finding():
+    watch = Watch()
+    evicted = [pod(f"old-{n}", phase="Failed", status={"reason": "Evicted"}) for n in range(10)]
+    watch.put(0, *evicted, pod("web-1", crashing()), pod("web-2"))
+    impacts = {reason: each["impact"] for (reason, _), each in watch.firing.items()}
+    counts = {reason: (each["affected"], each["total"]) for reason, each in impacts.items()}
+    assert counts == {"CrashLoopBackOff": (1, 2), "Evicted": (10, 12)}
+
+
 def test_a_static_pod_answers_for_itself():
     static = pod("etcd", crashing(), owner=("Node", "node-1"))
     assert told(Watch().put(0, static)) == ["firing CrashLoopBackOff etcd"]

@@ -80,6 +80,44 @@ def test_each_stage_of_an_ordinary_start_has_its_own_two_minutes():
     assert told(watch.outputs) == []
 
 
+@pytest.mark.parametrize("reason", ["ImagePullBackOff", "CreateContainerConfigError"])
+def test_a_pod_that_is_unblocked_gets_its_two_minutes_anew(reason):
+    def starting(state, **rest):
+        init = {"initContainerStatuses": [container(state, name="setup")]}
+        return pod(app=container(waiting("PodInitializing")), phase="Pending", status=init, **rest)
+
+    watch = Watch()
+    watch.put(0, starting(waiting(reason)))
+    watch.put(600, starting(running(600)))
+    watch.put(610, starting(running(600), labels={"touched": "yes"}))
+    watch.wait_until(719)
+    assert watch.firing == {}
+    assert told(watch.wait_until(720)) == ["firing Pending web"]
+
+
+@pytest.mark.parametrize("state", [ended(100, "Unknown", 255), waiting("ContainerCreating")])
+def test_a_container_that_never_starts_again_is_not_ready(state):
+    watch = Watch()
+    watch.put(0, pod())
+    watch.put(100, pod(app=container(state), since=100))
+    assert told(watch.wait_until(219)) == []
+    assert told(watch.wait_until(220)) == ["firing NotReady web"]
+    assert told(watch.put(300, pod(app=container(running(300))))) == ["resolved NotReady web"]
+
+
+def test_an_old_exit_does_not_cut_short_the_two_minutes_of_a_restart():
+    watch = Watch()
+    watch.put(1000, pod(app=container(waiting("ContainerCreating"), ended(0), 1), since=1000))
+    assert told(watch.outputs) == told(watch.wait_until(1119)) == []
+
+
+def test_a_container_that_has_done_its_work_does_not_make_its_pod_unready():
+    watch = Watch()
+    both = {"containerStatuses": [container(ended(0, "Completed", 0)), container(running())]}
+    watch.put(0, pod(ready=False, status=both, owner=("Job", "task")))
+    assert told(watch.wait_until(1000)) == []
+
+
 def test_a_restart_does_not_flap_not_ready():
     watch = Watch()
     watch.put(0, pod(ready=False))

@@ -105,6 +105,13 @@ def test_failing_polls_are_a_finding_even_with_no_watcher():
     assert told(watch.send(90, poller("ok", 90))) == ["resolved KubeletUnreachable node-1"]
 
 
+def test_a_finding_never_ends_before_it_began_though_a_late_watcher_sets_the_clock_back():
+    watch = Watch()
+    watch.send(600, poller("failing", 540))
+    (resolved,) = watch.put(0, node()).on(FINDINGS)
+    assert resolved["endsAt"] == resolved["startsAt"] == stamp(540)
+
+
 def test_a_live_report_counts_at_once_however_far_the_clusters_clock_lags():
     watch = Watch()
     watch.send_message(0, windows(0).to_message(START_S))

@@ -65,6 +65,13 @@ def test_a_workload_that_was_serving_is_down_after_five_minutes(kind):
     assert told(watch.put(500, workload("web", 3, 1, kind=kind))) == ["resolved WorkloadDown web"]
 
 
+def test_an_available_replica_is_a_ready_one():
+    watch = Watch()
+    watch.put(0, thing("Deployment", "web", status={"availableReplicas": 1}))
+    watch.put(100, thing("Deployment", "web"))
+    assert told(watch.wait_until(400)) == ["firing WorkloadDown web"]
+
+
 def test_a_workload_that_never_served_or_wants_nothing_is_not_down():
     watch = Watch()
     owned = {"kind": "ReplicaSet", "owner": ("Deployment", "web")}
