@@ -1,5 +1,7 @@
 """The Faust app: for each set of rules an agent and a changelog-backed table, and one timer."""
 
+import logging
+import shutil
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,8 +19,10 @@ from streams.kafka import clients
 from streams.kafka.settings import KafkaSettings
 from streams.topics import Topic, changelog
 from tables.rules import Rules
-from tables.stores import MemoryStore, RocksStore, Store
+from tables.stores import MemoryStore, RocksStore, Store, is_corrupt
 from tables.table import Table
+
+log = logging.getLogger(__name__)
 
 # Longer than a rebalance or a broker's restart should take.
 MAX_OUT_OF_GROUP_S = 90
@@ -65,8 +69,8 @@ class WorkerApp(BatchApp):
 
     def _declare(self, rules: Rules) -> None:
         raw: dict[str, Any] = {"key_type": bytes, "value_type": bytes}
-        log = self.topic(self._kafka.name(changelog(rules.name)), acks=False, **raw)
-        self.Table(rules.name, changelog_topic=log, options=dict(_ROCKSDB_OPTIONS), **raw)
+        history = self.topic(self._kafka.name(changelog(rules.name)), acks=False, **raw)
+        self.Table(rules.name, changelog_topic=history, options=dict(_ROCKSDB_OPTIONS), **raw)
         source = self.topic(self._kafka.name(rules.topic), schema=BatchSchema(), acks=False)
 
         async def step(batches: StreamT[Batch]) -> None:
@@ -80,6 +84,9 @@ class WorkerApp(BatchApp):
             self.conf.datadir.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise BadSetting(f"cannot create {self.conf.datadir}: {error.strerror}") from None
+        for database in filter(is_corrupt, self.conf.tabledir.glob("*.db")):
+            log.warning("%s is damaged, and will be rebuilt from its changelog", database)
+            shutil.rmtree(database)
         self.partitions = (await prepare_topics(self._kafka, self._rules))[self._rules[0].topic]
         await super().on_first_start()
 

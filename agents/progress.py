@@ -4,7 +4,6 @@ import msgspec
 
 from streams.errors import Unavailable
 from tables.shelf import Shelf
-from tables.stores import Store
 
 STATE_FORMAT = 1
 
@@ -22,8 +21,7 @@ class Progress(msgspec.Struct, kw_only=True):
 PROGRESS = Shelf("progress", Progress)
 
 
-def stored_progress(store: Store) -> Progress | None:
-    stored = store.get(PROGRESS.path())
+def read_progress(stored: bytes | None) -> Progress | None:
     if stored is None:
         return None
     # Alone at first, because a later format may have changed the other fields.

@@ -2,10 +2,11 @@
 
 import logging
 import time
+from contextlib import suppress
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
-from agents.progress import Progress, stored_progress
+from agents.progress import PROGRESS, Progress, read_progress
 from streams.kafka.admin import TOMBSTONE_RETENTION_S
 from streams.kafka.reading import read_up_to
 from tables.stores import Store
@@ -21,22 +22,33 @@ async def recover(
 ) -> Progress | None:
     """The changelog's former writer must be fenced first, or its end could still move."""
     end = (await consumer.end_offsets([changelog]))[changelog]
-    local = stored_progress(store)
+    local = read_progress(store.get(PROGRESS.path()))
     if local and store.changelog_offset <= end and time.time() - local.saved_s < MAX_STORE_AGE_S:
-        progress = await _catch_up(store, consumer, changelog, end)
-        if progress and progress.lineage == local.lineage:
-            return progress
+        with suppress(_AnotherChangelog):
+            return await _catch_up(store, consumer, changelog, end, local.lineage)
     if store.changelog_offset:
         log.info("The local copy of %s/%d is out of date; reading it afresh", *changelog)
         store.write(dict.fromkeys(store.keys()), changelog_offset=0)
     return await _catch_up(store, consumer, changelog, end)
 
 
+class _AnotherChangelog(Exception):
+    """The topic was recreated since the store last followed it."""
+
+
 async def _catch_up(
-    store: Store, consumer: AIOKafkaConsumer, changelog: TopicPartition, end: int
+    store: Store,
+    consumer: AIOKafkaConsumer,
+    changelog: TopicPartition,
+    end: int,
+    lineage: str | None = None,
 ) -> Progress | None:
     consumer.seek(changelog, store.changelog_offset)
     async for _, records in read_up_to(consumer, {changelog: end}):
         changes = {record.key.decode(): record.value for record in records}
+        # Before the write, or a crash could leave a mixed store under the new lineage.
+        progress = read_progress(changes.get(PROGRESS.path()))
+        if progress and lineage not in (None, progress.lineage):
+            raise _AnotherChangelog
         store.write(changes, records[-1].offset + 1)
-    return stored_progress(store)
+    return read_progress(store.get(PROGRESS.path()))

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from streams.settings import Seconds, Settings
+from streams.settings import Settings
 
 
 class WorkerSettings(Settings, frozen=True):
@@ -17,7 +17,7 @@ class WorkerSettings(Settings, frozen=True):
     """The least time between a partition's checkpoints. Results appear at checkpoints."""
     tick_seconds: Annotated[float, msgspec.Meta(gt=0, le=60)] = 5
     """How often quiet sources' clocks advance. A time-out is noticed up to two ticks late."""
-    session_seconds: Seconds = 20
+    session_seconds: Annotated[float, msgspec.Meta(ge=1, le=60)] = 20
     """How long a dead worker's partitions wait before another takes them."""
     hub_topics: str = r"gh-status(\..+)?|status\..+|event"
     """A regular expression for the whole names of the topics that hubs write to."""

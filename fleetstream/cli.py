@@ -57,8 +57,8 @@ def _explain(error: BaseException) -> NoReturn:
             _fail(error.format_message(), 2)
         case BadSetting():
             _fail(str(error), 2)
-        case Unavailable() | KafkaError():
-            _fail(str(error), 1)
+        case Unavailable() | KafkaError() | OSError():
+            _fail(str(error) or type(error).__name__, 1)
     raise error
 
 

@@ -1,6 +1,7 @@
 """What all commands share: `--config`, a variable for every flag, logging and signals."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import Callable, Coroutine
@@ -14,6 +15,9 @@ from fleetstream.config import Config, load_config
 
 F = TypeVar("F", bound=Callable[..., Any])
 _OVERRIDES = "fleetstream.overrides"
+# A batch makes tens of thousands of short-lived objects. At Python's default of 700, the collector
+# would walk each of them several times, and promote them into full collections.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # They report every retry and rebalance step; what matters among those, we report ourselves.
 _LIBRARY_LEVELS = {"aiokafka": logging.CRITICAL, "faust": logging.ERROR, "mode": logging.ERROR}
 
@@ -64,14 +68,24 @@ def command(function: Callable[..., Any]) -> click.Command:
     @wraps(function)
     def run(config: str | None, log_level: str, **flags: Any) -> Any:
         _log_to_stderr(log_level)
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         result = function(config_of(click.get_current_context()), **flags)
-        return uvloop.run(_until_signal(result)) if asyncio.iscoroutine(result) else result
+        return run_until_signal(result) if asyncio.iscoroutine(result) else result
 
     made = click.command()(run)
     option("--config", metavar="FILE", help="A YAML configuration; flags override it.")(made)
     levels = click.Choice(["debug", "info", "warning", "error"], case_sensitive=False)
     option("--log-level", type=levels, default="info", help="How much to log [info].")(made)
     return made
+
+
+def is_given(path: str) -> bool:
+    """Whether a flag or its variable, rather than the file, made this setting."""
+    return path in click.get_current_context().meta.get(_OVERRIDES, {})
+
+
+def run_until_signal(work: Coroutine[Any, Any, Any]) -> Any:
+    return uvloop.run(_until_signal(work))
 
 
 async def _until_signal(work: Coroutine[Any, Any, Any]) -> Any:

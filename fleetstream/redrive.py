@@ -12,7 +12,7 @@ from streams.kafka import clients, writing
 from streams.kafka.reading import read_topic, read_up_to
 from streams.kafka.settings import KafkaSettings
 from streams.records import decode
-from streams.topics import DEAD_LETTERS, INPUTS, Topic
+from streams.topics import DEAD_LETTERS, INPUTS, OBJECTS, Topic
 
 
 async def read_letters(kafka: KafkaSettings) -> list[DeadLetter]:
@@ -51,6 +51,9 @@ def _source(kafka: KafkaSettings, hub_topics: str, letter: DeadLetter) -> TopicP
     is_input = topic in map(kafka.name, INPUTS) or re.fullmatch(hub_topics, topic)
     if not is_input or letter.partition is None:
         raise BadInput("it did not come from an input topic")
+    if letter.entry and topic == kafka.name(OBJECTS):
+        # The rest of its batch, sent again, could bring back objects since deleted.
+        raise BadInput("it is one object of a batch: restart the watcher, which lists it again")
     return TopicPartition(topic, letter.partition)
 
 

@@ -1,13 +1,17 @@
 """Refused input: why, where it came from, and enough of it to send it again."""
 
 import base64
+import logging
 from typing import Self
 
 import msgspec
 
-from streams.envelope import Message, read_event
+from streams.envelope import RECORDING, Message, read_event
+from streams.errors import BadInput
 from streams.records import Data, Record
 from streams.topics import DEAD_LETTERS, MAX_RECORD_BYTES
+
+log = logging.getLogger(__name__)
 
 MAX_ORIGINAL_BYTES = 256 * 2**10
 MAX_REASON_CHARS = 2000
@@ -79,6 +83,7 @@ class DeadLetter(Record, kw_only=True):
         letter.headers = {
             name[:MAX_HEADER_BYTES]: _short_text(value or b"")
             for name, value in message.headers[:MAX_HEADERS]
+            if name != f"ce_{RECORDING}"  # It differs with every replay.
         }
         return letter
 
@@ -99,6 +104,16 @@ class DeadLetter(Record, kw_only=True):
     @property
     def original_bytes(self) -> bytes:
         return base64.b64decode(self.original) if self.base64 else self.original.encode()
+
+
+def reason_for(error: Exception) -> str:
+    """Anything but bad input is a fault of ours, and is logged too."""
+    if isinstance(error, BadInput):
+        return str(error)
+    if isinstance(error, RecursionError):
+        return "the JSON is nested too deeply"
+    log.error("A step failed", exc_info=error)
+    return f"the step failed: {type(error).__name__}: {error}"
 
 
 def within_limit(message: Message, place: Place | None = None) -> Message:

@@ -15,6 +15,8 @@ Headers = Sequence[tuple[str, bytes | None]]
 # source's clock. The second says where it was first read, for its dead letter.
 RECORDING = "recording"
 ORIGIN = "origin"
+# The header of a stand-in for a record that could not be unpacked. It holds the reason.
+UNREADABLE = "fleetstream-unreadable"
 
 _NOT_EXTENSIONS = ("specversion", "datacontenttype")
 _decode_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
@@ -67,6 +69,8 @@ def read_event(message: Message) -> Event:
         name = header.lower()
         if value is None:
             continue
+        if name == UNREADABLE:
+            raise BadInput(value.decode(errors="replace"))
         if name.startswith(("ce_", "ce-")):
             attributes[name[3:]] = _text(value, f"header {header}")
         elif name == "content-type":
@@ -83,7 +87,7 @@ def read_structured(text: bytes) -> Event:
         attributes = {name: _attribute(name, value) for name, value in members.items()}
         if encoded := attributes.pop("data_base64", None):
             data = base64.b64decode(encoded, validate=True)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"not a CloudEvent: {error}") from error
     return _event({name: value for name, value in attributes.items() if value}, data)
 
@@ -110,7 +114,7 @@ def _event(attributes: dict[str, str], data: bytes) -> Event:
     time = attributes.pop("time", None)
     try:
         time_s = None if time is None else parse_time(time)
-    except msgspec.ValidationError as error:
+    except ValueError as error:
         raise BadInput(f"the event's `time` is {time!r}: {error}") from error
     return Event(
         type=attributes.pop("type"),

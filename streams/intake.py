@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from streams.dead_letters import DeadLetter, Place, within_limit
+from streams.dead_letters import DeadLetter, Place, reason_for, within_limit
 from streams.envelope import ORIGIN, RECORDING, Event, Message, read_event
 from streams.errors import BadInput
 from streams.records import encode
@@ -34,5 +34,5 @@ def admit_message(message: Message, place: Place, arrived_s: float) -> Message:
     """A record of a hub's topic as one for the fleet agent, or as its dead letter."""
     try:
         return within_limit(admit(read_event(message), place), place)
-    except BadInput as error:
-        return DeadLetter.of_message(str(error), place, message).to_message(arrived_s)
+    except Exception as error:  # Whatever a hub sends, it must not stop the intake.
+        return DeadLetter.of_message(reason_for(error), place, message).to_message(arrived_s)

@@ -1,6 +1,8 @@
 """What informers publish. Each item of a batch is also one line of a recording."""
 
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from streams.records import Data, Name, Record
 from streams.times import Time
@@ -8,6 +10,8 @@ from streams.topics import OBJECTS
 
 # etcd holds 1.5 MiB of an object by default; JSON escapes can make 6 MB of that.
 MAX_ITEM_BYTES = 8 * 2**20
+# One step handles a whole batch. Our informers send 500 at most.
+MAX_ITEMS = 10_000
 
 
 class _Item(Data, tag_field="type", kw_only=True):
@@ -65,7 +69,7 @@ class ObjectBatch(Record, kw_only=True):
     event_type = "io.fleetstream.objects"
 
     cluster: Name
-    items: list[Item]
+    items: Annotated[list[Item], msgspec.Meta(max_length=MAX_ITEMS)]
 
     @property
     def subject(self) -> str:

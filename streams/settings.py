@@ -8,8 +8,8 @@ import msgspec
 
 from streams.errors import BadSetting
 
-Positive = Annotated[int, msgspec.Meta(gt=0)]
-Seconds = Annotated[float, msgspec.Meta(gt=0)]
+Positive = Annotated[int, msgspec.Meta(gt=0, le=10**9)]
+Seconds = Annotated[float, msgspec.Meta(gt=0, le=10**9)]
 
 
 class Settings(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):

@@ -8,6 +8,7 @@ import msgspec
 MINUTE_S = 60
 HOUR_S = 60 * MINUTE_S
 DAY_S = 24 * HOUR_S
+_LATEST_S = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 
 # A time without an offset is refused: read as local time, it would differ between workers.
 Time = Annotated[datetime, msgspec.Meta(tz=True)]
@@ -22,7 +23,14 @@ def format_time(time_s: float) -> str:
     return text
 
 
+def seconds_of(time: datetime) -> float:
+    """Raises `ValueError` near the ends of the calendar, where time-outs could not be dated."""
+    time_s = time.timestamp()
+    if not 0 <= time_s <= _LATEST_S:
+        raise ValueError("it is before 1970 or after the year 9000")
+    return time_s
+
+
 def parse_time(text: str) -> float:
-    """Raises `msgspec.ValidationError` unless `text` is RFC 3339 with an offset."""
-    time: datetime = msgspec.convert(text, Time)
-    return time.timestamp()
+    """Raises `ValueError` unless `text` is RFC 3339 with an offset."""
+    return seconds_of(msgspec.convert(text, Time))

@@ -87,7 +87,9 @@ class Clocks:
         if clock is None or (own and clock.borrowed):
             serial = clock.serial if clock else 0
             return Clock(time_s, self._wait.total_s, recording, serial, borrowed=not own)
-        return self.advanced(source, time_s, recording) if own or clock.borrowed else clock
+        # A recording's own ticks are on their way, however far ahead its guests have run.
+        follows = own or (clock.borrowed and recording == LIVE)
+        return self.advanced(source, time_s, recording) if follows else clock
 
     def wait(self, waited_s: float) -> float:
         """Counts a live tick, and returns the reading up to which live alarms are due."""

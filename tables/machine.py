@@ -1,6 +1,5 @@
 """Runs one agent's rules over one partition: a record goes in, records come out."""
 
-import logging
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -8,11 +7,11 @@ from functools import partial
 from msgspec.structs import replace
 
 from streams import ticks
-from streams.dead_letters import DeadLetter, Place
+from streams.dead_letters import DeadLetter, Place, reason_for
 from streams.envelope import ORIGIN, RECORDING, Event, Message, read_event, read_key
 from streams.errors import BadInput
 from streams.records import decode
-from streams.times import DAY_S, HOUR_S, format_time
+from streams.times import DAY_S, HOUR_S, MINUTE_S, format_time
 from streams.topics import INPUTS, MAX_RECORD_BYTES, Topic
 from tables.clocks import CLOCKS, LIVE, Clock, Clocks
 from tables.rules import Rules
@@ -21,11 +20,13 @@ from tables.step import ALARMS, Step
 from tables.stores import Changes
 from tables.table import Table
 
-log = logging.getLogger(__name__)
-
 # A live record dated further ahead of its arrival is refused. Believing it would ring every
 # alarm of its source, and make all that follows look stale.
 MAX_AHEAD_S = HOUR_S
+# Nor does a live clock follow a lesser leap, since it could never come back from it.
+MAX_LEAD_S = MINUTE_S
+# A batch's further bad entries share one dead letter.
+MAX_ENTRY_LETTERS = 1000
 # Long enough for a consumer to see that a subject is gone before compaction forgets it.
 TOMBSTONE_DELAY_S = DAY_S
 _TOMBSTONE = "@tombstone"
@@ -49,6 +50,8 @@ class Machine:
         self._outputs = []
         try:
             event = read_event(message)
+            if RECORDING in event.extensions and event.time_s is not None:
+                arrived_s = event.time_s  # When it is replayed must make no difference.
             if origin := event.extensions.get(ORIGIN):
                 place = decode(origin.encode(), Place)
             if message.key is None and event.type in (ticks.TICK, ticks.END):
@@ -58,7 +61,7 @@ class Machine:
         except OSError:
             raise
         except Exception as error:
-            self._dead_letter(DeadLetter.of_message(_reason(error), place, message), arrived_s)
+            self._dead_letter(DeadLetter.of_message(reason_for(error), place, message), arrived_s)
         return self._outputs
 
     def _apply(self, source: str, event: Event, place: Place, arrived_s: float) -> None:
@@ -70,6 +73,8 @@ class Machine:
             )
         CLOCKS.path(source)  # Refuses a key that could not be stored.
         time_s = arrived_s if event.time_s is None else event.time_s
+        if recording == LIVE:
+            time_s = min(time_s, arrived_s + MAX_LEAD_S)
         own = event.time_s is not None and event.type not in self.rules.guest_types
         clock = self.clocks.after_record(source, time_s, recording, own=own)
         now_s = self.clocks.now_s(clock)
@@ -126,7 +131,7 @@ class Machine:
         except OSError:
             raise
         except Exception as error:
-            reason = f"while time passed for {source}: {_reason(error)}"
+            reason = f"while time passed for {source}: {reason_for(error)}"
             self._dead_letter(DeadLetter.of(reason, place, b""), now_s)
 
     def _run(
@@ -143,7 +148,7 @@ class Machine:
         self._commit(source, replace(clock, serial=clock.serial + len(outputs)), changes)
         self._outputs += outputs
         self.counts.update(step.counts)
-        for reason, entry in step.refusals:
+        for reason, entry in _bounded(step.refusals):
             self._dead_letter(DeadLetter.of(reason, place, entry, entry=True), now_s)
 
     def _publish(self, step: Step, clock: Clock) -> list[Message]:
@@ -178,13 +183,12 @@ class Machine:
         self._outputs.append(letter.to_message(time_s))
 
 
-def _reason(error: Exception) -> str:
-    if isinstance(error, BadInput):
-        return str(error)
-    if isinstance(error, RecursionError):
-        return "the JSON is nested too deeply"
-    log.error("A step failed", exc_info=error)
-    return f"the step failed: {type(error).__name__}: {error}"
+def _bounded(refusals: list[tuple[str, bytes]]) -> list[tuple[str, bytes]]:
+    first, rest = refusals[:MAX_ENTRY_LETTERS], refusals[MAX_ENTRY_LETTERS:]
+    if not rest:
+        return first
+    reason = f"{len(rest)} more entries, starting with {rest[0][0]}"
+    return [*first, (reason, b"[%b]" % b",".join(entry for _, entry in rest))]
 
 
 def _source_of(path: str) -> str:

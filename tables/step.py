@@ -11,7 +11,7 @@ from sortedcontainers import SortedList
 from streams.envelope import Event
 from streams.errors import BadInput
 from streams.records import Record, decode
-from tables.shelf import Key, Shelf, encode_value, key_of, past
+from tables.shelf import SEPARATOR, Key, Shelf, encode_value, key_of, past
 from tables.table import Table
 
 V = TypeVar("V")
@@ -58,7 +58,7 @@ class Step:
         return value
 
     def put(self, shelf: Shelf[V], key: str | Key, value: V) -> None:
-        path = self._path(shelf, key)
+        path = shelf.path(self.source, *((key,) if isinstance(key, str) else key))
         if path not in self._table:
             if self._created is None:
                 self._created = SortedList()
@@ -120,6 +120,6 @@ class Step:
         return changes
 
     def _path(self, shelf: Shelf[Any], key: str | Key) -> str:
-        if isinstance(key, str):
-            return shelf.path(self.source, key)
-        return shelf.path(self.source, *key)
+        """As `Shelf.path`, but unchecked: a key that could not be put is simply not there."""
+        parts = (key,) if isinstance(key, str) else key
+        return SEPARATOR.join((shelf.name, self.source, *parts, ""))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Protocol
 
-from rocksdict import Rdict, WriteBatch, WriteOptions
+from rocksdict import AccessType, Options, Rdict, WriteBatch, WriteOptions
 
 # A value of None deletes its key.
 Changes = Mapping[str, bytes | None]
@@ -95,4 +96,12 @@ class RocksStore:
         try:
             yield self._database
         except Exception as error:  # rocksdict raises nothing more exact.
-            raise OSError(f"RocksDB failed: {error}") from error
+            raise OSError(f"RocksDB failed (its data directory may be deleted): {error}") from error
+
+
+def is_corrupt(path: Path) -> bool:
+    try:
+        Rdict(str(path), Options(raw_mode=True), access_type=AccessType.read_only())
+    except Exception as error:  # rocksdict raises nothing more exact.
+        return "Corruption" in str(error) or "No such file" in str(error)
+    return False

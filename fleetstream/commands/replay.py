@@ -9,7 +9,15 @@ import click
 from fleetstream import topology
 from fleetstream.config import Config
 from fleetstream.embedded import Pipeline
-from fleetstream.flags import cluster_flag, command, kafka_flags, option, web_flags
+from fleetstream.flags import (
+    cluster_flag,
+    command,
+    is_given,
+    kafka_flags,
+    option,
+    run_until_signal,
+    web_flags,
+)
 from fleetstream.printing import print_event
 from fleetstream.recordings import play
 from streams.dead_letters import DeadLetter
@@ -31,7 +39,7 @@ _LOGGED_REFUSALS = 10
 @cluster_flag
 @kafka_flags
 @web_flags
-async def replay(config: Config, files: tuple[str, ...], example: bool, serve: bool) -> int:
+def replay(config: Config, files: tuple[str, ...], example: bool, serve: bool) -> int:
     """Run recordings through the pipeline and print every output, one CloudEvent a line.
 
     A file holds kubelet polls or summaries, watch events, Kubernetes objects or hub events, as
@@ -45,10 +53,11 @@ async def replay(config: Config, files: tuple[str, ...], example: bool, serve: b
         raise BadSetting("nothing to replay: name a FILE, or give --example")
     messages = play(files, config.cluster, example=example)
     refusals = _Refusals()
-    if config.kafka.servers:
+    # A production configuration, given for its thresholds, must not make this publish.
+    if is_given("kafka.servers"):
         if serve:
             raise BadSetting("--serve is for a replay without Kafka; the workers serve this one")
-        await _publish(config, messages, refusals)
+        asyncio.run(_publish(config, messages, refusals))
         return refusals.exit_status()
 
     pipeline = Pipeline(topology.agents(config))
@@ -56,11 +65,10 @@ async def replay(config: Config, files: tuple[str, ...], example: bool, serve: b
         for output in pipeline.feed(message, time.time()):
             refusals.note(output)
             print_event(output)
-        await asyncio.sleep(0)  # Lets Ctrl-C in.
     sys.stdout.flush()
     status = refusals.exit_status()
     if serve:
-        await _serve(config, pipeline)
+        run_until_signal(_serve(config, pipeline))
     return status
 
 

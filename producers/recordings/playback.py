@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -21,6 +21,7 @@ from streams.times import DAY_S, format_time
 from streams.topics import HUB_EVENTS, KUBELET, OBJECTS
 
 TICK_S = 5
+_MAX_LEAP_S = 365 * DAY_S
 # Polls come first, so that their last windows reach the findings agent before its end.
 _TICKED_TOPICS = (KUBELET, OBJECTS, HUB_EVENTS)
 
@@ -79,17 +80,16 @@ class Playback:
 
 
 def _without_outliers(entries: Iterator[Entry], now_s: float) -> Iterator[Entry]:
-    """Refuses a record dated far beyond both its neighbours and today, which would otherwise
-    carry every clock with it. Neighbours alone would refuse a real gap; today alone would trust
-    this machine's date."""
-    previous, entry = None, next(entries, None)
-    while entry:
-        following = next(entries, None)
-        near_s = [near.time_s for near in (previous, following) if near]
-        if near_s and entry.time_s > max(now_s, *near_s) + DAY_S:
-            reason = f"dated {format_time(entry.time_s)}, far ahead of the records around it"
-            content = entry.content
-            original = content.to_json() if isinstance(content, Event) else encode(content)
-            entry = Entry(min(near_s), entry.place, DeadLetter.of(reason, entry.place, original))
-        yield entry
-        previous, entry = entry, following
+    """Refuses a record dated far beyond both today and the last one believed, since it would carry
+    every clock with it. Either alone would refuse a real gap, or trust this machine's date."""
+    first = list(islice(entries, 2))
+    believed_s = min((entry.time_s for entry in first), default=0)
+    for entry in chain(first, entries):
+        if entry.time_s <= max(now_s, believed_s) + _MAX_LEAP_S:
+            believed_s = entry.time_s
+            yield entry
+            continue
+        reason = f"dated {format_time(entry.time_s)}, far ahead of today and of its neighbours"
+        content = entry.content
+        original = content.to_json() if isinstance(content, Event) else encode(content)
+        yield Entry(believed_s, entry.place, DeadLetter.of(reason, entry.place, original))

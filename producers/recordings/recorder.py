@@ -5,7 +5,7 @@ import gzip
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -25,28 +25,30 @@ class _Batch(msgspec.Struct):
 
 
 class Recorder:
-    def __init__(self, stream: IO[bytes] | gzip.GzipFile) -> None:
+    """Each message is written whole, so that a producer that is killed leaves a whole file."""
+
+    def __init__(self, stream: IO[bytes], *, compressed: bool) -> None:
         self._stream = stream
+        self._compressed = compressed
 
     async def send(self, message: Message) -> None:
-        self._stream.writelines(line + b"\n" for line in _lines(message))
-        # So that a producer that is killed leaves a whole recording.
+        text = b"".join(line + b"\n" for line in _lines(message))
+        # A gzip file may be any number of these, one after another.
+        self._stream.write(gzip.compress(text, compresslevel=6) if self._compressed else text)
         self._stream.flush()
 
 
 @contextmanager
 def recorder(file: str) -> Iterator[Recorder]:
-    with ExitStack() as stack:
-        try:
-            stream = (
-                sys.stdout.buffer if file == "-" else stack.enter_context(Path(file).open("ab"))
-            )
-        except OSError as error:
-            raise BadSetting(f"cannot write to {file}: {error.strerror}") from None
-        if file.endswith(".gz"):
-            yield Recorder(stack.enter_context(gzip.GzipFile(fileobj=stream, mode="wb")))
-        else:
-            yield Recorder(stream)
+    if file == "-":
+        yield Recorder(sys.stdout.buffer, compressed=False)
+        return
+    try:
+        stream = Path(file).open("ab")  # noqa: SIM115 (so that only a failure to open is caught)
+    except OSError as error:
+        raise BadSetting(f"cannot write to {file}: {error.strerror}") from None
+    with stream:
+        yield Recorder(stream, compressed=file.endswith(".gz"))
 
 
 def _lines(message: Message) -> list[bytes]:

@@ -14,7 +14,7 @@ from streams.errors import BadInput
 from streams.kubelet import Poll, Summary
 from streams.objects import Item
 from streams.records import Name, decode, encode
-from streams.times import Time, format_time, moment, parse_time
+from streams.times import Time, format_time, parse_time, seconds_of
 from streams.topics import MAX_RECORD_BYTES
 
 _UNKNOWN_SHAPE = (
@@ -92,11 +92,12 @@ class Shapes:
             raise BadInput(str(error)) from error
 
     def _bare_summary(self, summary: Summary) -> Poll:
-        if summary.time_s is None:
+        time = summary.node and summary.node.cpu and summary.node.cpu.time
+        if not time:
             raise BadInput("the summary has no time: `node.cpu.time` is missing")
         if not summary.node_name:
             raise BadInput("the summary names no node: `node.nodeName` is missing")
-        return self._poll(_RecordedPoll(moment(summary.time_s), summary.node_name, summary))
+        return self._poll(_RecordedPoll(time, summary.node_name, summary))
 
     def _item(self, event: dict[str, Any]) -> Item:
         if isinstance(watched := event.get("object"), dict):
@@ -129,7 +130,10 @@ class Shapes:
             if content.time_s is not None:
                 self._time_s = content.time_s
         elif not isinstance(content, DeadLetter):
-            self._time_s = content.time.timestamp()
+            try:
+                self._time_s = seconds_of(content.time)
+            except ValueError as error:
+                raise _BadItem(f"the record's `time`: {error}", encode(content)) from error
         return Entry(self._time_s, Place(file=self._file, line=piece.line), content)
 
     def _refusal(self, piece: Piece, error: BadInput) -> Entry:
@@ -161,7 +165,7 @@ def _latest_time_s(value: object, depth: int = _TIME_DEPTH) -> float:
     latest_s = 0.0
     for name, member in value.items() if isinstance(value, dict) else enumerate(value):
         if name in _TIME_FIELDS and isinstance(member, str):
-            with suppress(msgspec.ValidationError):
+            with suppress(ValueError):
                 latest_s = max(latest_s, parse_time(member))
         elif name != "spec":
             latest_s = max(latest_s, _latest_time_s(member, depth - 1))

@@ -17,6 +17,8 @@ _DEFAULT_COPIES = 3
 # How long a changelog keeps its deletions, and so how far behind a local store may be.
 TOMBSTONE_RETENTION_S = DAY_S
 _APPEAR_TIMEOUT_S = 30
+_EXACT_SETTINGS = ("cleanup.policy", "message.timestamp.type")
+_LEAST_SETTINGS = ("max.message.bytes", "delete.retention.ms")
 
 
 async def ensure_topics(kafka: KafkaSettings, topics: Collection[Topic]) -> dict[Topic, int]:
@@ -50,10 +52,12 @@ async def check_topics(kafka: KafkaSettings, topics: Collection[Topic]) -> None:
             raise Unavailable(f"cannot read the settings of {name}: {for_code(code).message}")
         actual = {entry[0]: entry[1] for entry in entries}
         wanted = topic_config(by_name[name])
-        if actual["cleanup.policy"] != wanted["cleanup.policy"]:
-            raise Unavailable(f"{name} needs cleanup.policy={wanted['cleanup.policy']}")
-        if int(actual["max.message.bytes"]) < clients.MAX_BATCH_BYTES:
-            raise Unavailable(f"{name} needs max.message.bytes={clients.MAX_BATCH_BYTES} or more")
+        for setting in _EXACT_SETTINGS:
+            if setting in wanted and actual[setting] != wanted[setting]:
+                raise Unavailable(f"{name} needs {setting}={wanted[setting]}")
+        for setting in _LEAST_SETTINGS:
+            if setting in wanted and int(actual[setting]) < int(wanted[setting]):
+                raise Unavailable(f"{name} needs {setting}={wanted[setting]} or more")
 
 
 async def partition_counts(admin: AIOKafkaAdminClient) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""Every use of a private name of aiokafka 0.14. Each has a test that fails without it."""
+"""Mends aiokafka 0.14 through its private names. Each has a test that fails without it."""
 
 from collections.abc import Iterator
 from typing import Any

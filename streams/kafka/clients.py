@@ -14,7 +14,7 @@ from aiokafka.helpers import create_ssl_context
 from streams.dead_letters import Place
 from streams.envelope import Message
 from streams.errors import BadSetting, Unavailable
-from streams.kafka import aiokafka_fixes
+from streams.kafka import aiokafka_fixes, unpacking
 from streams.kafka.settings import KafkaSettings, TlsSettings
 from streams.settings import read_secret
 from streams.topics import MAX_RECORD_BYTES, Topic
@@ -28,6 +28,7 @@ TRANSACTION_TIMEOUT_S = 60
 _STOP_TIMEOUT_S = 5
 
 aiokafka_fixes.read_past_emptied_markers()
+unpacking.read_past_unreadable_records()
 
 
 def connection_options(kafka: KafkaSettings) -> dict[str, Any]:

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 import msgspec
 
 from streams.errors import BadSetting
-from streams.settings import Positive, Settings
+from streams.settings import Settings
 from streams.topics import Topic
 
+_Count = Annotated[int, msgspec.Meta(ge=1, le=1000)]
 _ADDRESS = re.compile(r"[^\s/,]+:\d{1,5}")
 
 
@@ -49,9 +50,9 @@ class KafkaSettings(Settings, frozen=True):
     """Bootstrap brokers, as `HOST:PORT`, separated by commas."""
     prefix: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9._-]{1,128}$")] = "fleetstream"
     """Begins the name of every topic, consumer group and transactional id."""
-    partitions: Positive = 8
+    partitions: _Count = 8
     """Partitions of the topics we create, and so the most workers that can share the load."""
-    replication_factor: Positive | None = None
+    replication_factor: _Count | None = None
     """Copies of the topics we create; by default three, or as many as there are brokers."""
     tls: TlsSettings = TlsSettings()
     sasl: SaslSettings = SaslSettings()

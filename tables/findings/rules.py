@@ -4,14 +4,14 @@ A check (`checks`) reads an object's problems. They are filed under its top owne
 and that resource is then judged (`verdicts`), which fires, updates and resolves its findings.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
 from streams.envelope import RECORDING, Event
 from streams.errors import BadInput
 from streams.node_reports import PodWindows, PollerStatus
-from streams.objects import MAX_ITEM_BYTES, Listed, Logs, ObjectBatch
+from streams.objects import MAX_ITEM_BYTES, MAX_ITEMS, Listed, Logs, ObjectBatch
 from streams.records import Name, Record, decode
 from streams.selection import Selection
 from streams.topics import OBJECTS
@@ -56,7 +56,7 @@ class _Batch(Record, kw_only=True):
     """An `ObjectBatch` whose items are still encoded, so that a bad one costs only itself."""
 
     cluster: Name
-    items: list[msgspec.Raw]
+    items: Annotated[list[msgspec.Raw], msgspec.Meta(max_length=MAX_ITEMS)]
 
     @property
     def subject(self) -> str:

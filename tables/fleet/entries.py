@@ -8,7 +8,7 @@ import msgspec
 from streams.envelope import Event
 from streams.errors import BadInput
 from streams.hub import Bundle, ObjectId
-from streams.records import decode, encode
+from streams.records import decode
 from tables.step import Step
 
 T = TypeVar("T")
@@ -17,8 +17,6 @@ T = TypeVar("T")
 MAX_ENTRIES = 200_000
 # Counting commas bounds what decoding can allocate. The largest snapshots have two million.
 MAX_COMMAS = 5_000_000
-# A message's further bad entries share one dead letter.
-MAX_REFUSALS = 1000
 # etcd holds no object over 1.5 MiB, and a policy's status on 50,000 clusters fits too.
 MAX_ENTRY_BYTES = 2 * 2**20
 # The start of an event's text says what is wrong; the rest can list thousands of objects.
@@ -80,7 +78,7 @@ def read_objects(
 def _read_each(
     step: Step, raws: list[msgspec.Raw], shape: type[T], check: Callable[[T], None] | None = None
 ) -> Batch[T]:
-    entries, faults = [], []
+    entries = []
     for index, raw in enumerate(raws):
         try:
             if len(raw) > MAX_ENTRY_BYTES:
@@ -90,13 +88,8 @@ def _read_each(
                 check(entry)
             entries.append(entry)
         except BadInput as error:
-            faults.append((f"entry {index}: {error}", raw))
-    for reason, raw in faults[:MAX_REFUSALS]:
-        step.refuse(reason, raw)
-    if rest := faults[MAX_REFUSALS:]:
-        reason = f"{len(rest)} more entries, starting with {rest[0][0]}"
-        step.refuse(reason, encode([raw for _, raw in rest]))
-    return Batch(entries, whole=not faults)
+            step.refuse(f"entry {index}: {error}", raw)
+    return Batch(entries, whole=len(entries) == len(raws))
 
 
 def _is_object(data: bytes) -> bool:

@@ -8,7 +8,7 @@ from streams.envelope import Event
 from streams.errors import BadInput
 from streams.kubelet import Poll
 from streams.node_reports import PollerStatus
-from streams.times import HOUR_S, format_time, moment, parse_time
+from streams.times import HOUR_S, format_time, moment, seconds_of
 from streams.topics import KUBELET, NODE_WINDOWS
 from streams.usage import Metrics
 from tables.rules import Rules
@@ -25,9 +25,6 @@ Status = Literal["ok", "failing", "silent"]
 MAX_ERROR_CHARS = 1000
 # A poll dated further ahead of its own event would make all that follow it look old.
 _MAX_AHEAD_S = HOUR_S
-# Any window between these can be dated, whatever its length.
-_EARLIEST_S = 0
-_LATEST_S = parse_time("9000-01-01T00:00:00Z")
 _QUIET = "quiet"
 
 
@@ -123,9 +120,10 @@ class NodeUsage(Rules):
 def _checked_time_s(poll: Poll, now_s: float) -> float:
     if "/" in poll.node:
         raise BadInput(f"a node's name cannot hold a slash: {poll.node!r}")
-    polled_s = poll.time.timestamp()
-    if not _EARLIEST_S <= polled_s < _LATEST_S:
-        raise BadInput(f"the poll's `time` is out of range: {poll.time.isoformat()}")
+    try:
+        polled_s = seconds_of(poll.time)
+    except ValueError as error:
+        raise BadInput(f"the poll's `time` is out of range: {error}") from error
     if polled_s > now_s + _MAX_AHEAD_S:
         raise BadInput(
             f"the poll's `time`, {format_time(polled_s)}, is over an hour after its event's"

@@ -67,6 +67,23 @@ async def test_a_frozen_owner_that_wakes_cannot_write_its_old_state(kafka, comma
     assert (await oracle.exact(kafka, LEDGER)).faults == {}
 
 
+async def test_a_damaged_data_directory_is_rebuilt(kafka, commands):
+    await deposit(kafka)
+    worker = commands.worker(kafka, **rigged("ledger"))
+    await oracle.caught_up(kafka, LEDGER)
+    worker.stop()
+    manifests = list(worker.data_dir.rglob("MANIFEST-*"))
+    for manifest in manifests:
+        manifest.write_bytes(b"")
+
+    worker.start()
+    await deposit(kafka)
+    await oracle.caught_up(kafka, LEDGER, timeout_s=60)
+
+    assert manifests
+    assert await totals(kafka) == dict.fromkeys(ACCOUNTS, 100)
+
+
 async def test_the_oracle_catches_a_checkpoint_that_is_not_atomic(kafka, commands):
     await deposit(kafka)
     broken = commands.worker(kafka, **rigged("ledger", "broken-checkpoint", "die:before-offsets"))

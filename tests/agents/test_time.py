@@ -7,6 +7,8 @@ from bench.workloads.hubs import Hub
 from streams.kubelet import Poll
 from streams.times import moment
 from streams.topics import CLUSTERS, FINDINGS, HUBS, METRICS, USAGE, hub_status
+from tests.support import oracle
+from tests.support.replaying import AGENTS
 from tests.support.topics import publish, read, read_until
 
 SILENT_S = 5
@@ -20,9 +22,9 @@ def from_hub(*events):
     return [event.to_message(hub_status(event.source), event.type) for event in events]
 
 
-def poll():
+def poll(node="n"):
     now_s = time.time()
-    return Poll(cluster="c", node="n", time=moment(now_s), error="refused").to_message(now_s)
+    return Poll(cluster="c", node=node, time=moment(now_s), error="refused").to_message(now_s)
 
 
 async def test_when_nothing_arrives_a_hub_falls_silent_and_a_window_closes(kafka, commands):
@@ -50,7 +52,9 @@ async def test_our_own_downtime_and_a_backlog_are_not_silence(kafka, commands):
     now_s = time.time()
     backlog = [hub.heartbeat(now_s) for _ in range(20_000)]
     await publish(kafka, [*from_hub(*backlog, hub.cluster_event("new", "Imported", now_s)), poll()])
+    await publish(kafka, [*(poll("other") for _ in range(10_000)), poll()])
     worker.start()
+    await oracle.caught_up(kafka, AGENTS[:1])
     await read_until(
         kafka, CLUSTERS, lambda seen: b'"phase":"Imported"' in b"".join(m.value for m in seen)
     )

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from agents.topics import prepare_topics
 from streams.errors import Unavailable
-from streams.kafka.admin import ensure_topics
+from streams.kafka.admin import ensure_topics, topic_config
 from streams.topics import FINDINGS, KUBELET, changelog
 from tests.support.ledger import Ledger
 from tests.support.topics import configure
@@ -25,6 +25,7 @@ async def test_a_changelog_with_another_count_is_refused(kafka):
     [
         ({"max.message.bytes": 2**25}, "cleanup.policy=compact"),
         ({"cleanup.policy": "compact"}, "max.message.bytes"),
+        (topic_config(FINDINGS) | {"delete.retention.ms": 1000}, "delete.retention.ms"),
     ],
 )
 async def test_a_topic_that_would_lose_records_is_refused(kafka, config, cure):

@@ -7,12 +7,17 @@ import time
 
 from devenv.processes import wait_for
 from streams.kafka.admin import topic_config
-from streams.topics import COMPLIANCE, METRICS, changelog
-from tests.support.topics import configure
+from streams.kubelet import Poll
+from streams.times import moment
+from streams.topics import METRICS, changelog
+from tests.chaos.workload import LIVE
+from tests.support.topics import configure, publish
 
 SESSION_S = 3
 CONFIG = {"worker": {"sessionSeconds": SESSION_S}}
-DRAIN_LIMIT_S = 30
+# A stop that hangs is given up after 25 s, inside the 30 s that Kubernetes allows.
+DRAIN_LIMIT_S = 24
+REJECTED = "MessageSizeTooLarge"
 
 
 class Fleet:
@@ -20,6 +25,7 @@ class Fleet:
 
     def __init__(self, broker, kafka, commands, rng, worker_options):
         self.stop_times_s = []
+        self._directory = commands.directory
         self._broker, self._kafka, self._rng = broker, kafka, rng
         self._new_worker = lambda: commands.worker(kafka, CONFIG, **worker_options)
         self.workers = [self._new_worker(), self._new_worker()]
@@ -31,7 +37,7 @@ class Fleet:
                     worker.start()
             return all(worker.is_ready for worker in self.workers)
 
-        wait_for(all_ready, f"the workers to heal (see {self.workers[0].log.parent.parent})", 180)
+        wait_for(all_ready, f"the workers to heal (see {self._directory})", 180)
 
     def sigkill(self):
         self._any().kill()
@@ -55,10 +61,13 @@ class Fleet:
         self._broker.start()
 
     def reject_writes(self):
-        topic = self._rng.choice((METRICS, COMPLIANCE, changelog("fleet"), changelog("findings")))
-        usual = topic_config(topic)
+        """Until a worker has had one rejected."""
+        topic = self._rng.choice((METRICS, changelog("node-usage"), changelog("fleet")))
+        usual, before = topic_config(topic), self.logs().count(REJECTED)
         asyncio.run(configure(self._kafka, topic, usual | {"max.message.bytes": 100}))
-        time.sleep(2)
+        poll = Poll(cluster=LIVE, node="n", time=moment(time.time()), error="refused")
+        asyncio.run(publish(self._kafka, [poll.to_message(time.time())]))
+        wait_for(lambda: self.logs().count(REJECTED) > before, "a write to be rejected")
         asyncio.run(configure(self._kafka, topic, usual))
 
     def freeze(self):
@@ -75,7 +84,10 @@ class Fleet:
         started_s = time.monotonic()
         status = worker.stop(timeout_s=DRAIN_LIMIT_S)
         self.stop_times_s.append(time.monotonic() - started_s)
-        assert status != -signal.SIGKILL, f"no drain within {DRAIN_LIMIT_S} s: see {worker.log}"
+        assert status == 0, f"no clean stop within {DRAIN_LIMIT_S} s: see {worker.log}"
+
+    def logs(self):
+        return "".join(log.read_text() for log in self._directory.glob("worker-*/worker.log"))
 
     def _any(self):
         return self._rng.choice(self.workers)

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import subprocess
 from importlib.metadata import version
 
 import click
@@ -8,7 +9,7 @@ import pytest
 
 from devenv.processes import free_port
 from devenv.reference.tables import leaf_commands
-from devenv.workers import http_get
+from devenv.workers import FLEETSTREAM, http_get
 
 POLL = '{"time": "2026-01-01T00:00:%02dZ", "node": "n1", "error": "refused"}\n'
 
@@ -68,6 +69,23 @@ def test_replay_goes_on_past_a_bad_line_and_exits_1(commands):
     assert kinds[:3] == ["metrics", "dead-letters", "metrics"]
     assert result.returncode == 1
     assert "-:2: not JSON" in result.stderr
+
+
+def test_a_configuration_that_names_a_broker_does_not_make_replay_publish(commands):
+    config = {"kafka": {"servers": f"127.0.0.1:{free_port()}"}}
+    result = commands.run("replay", "-", input=POLL % 0, config=config)
+    assert (result.returncode, "k8s_check" in result.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -15)])
+def test_an_interrupted_replay_does_not_report_success(how, status):
+    command = [*FLEETSTREAM, "replay", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as replay:
+        replay.stdin.write(b"oops\n" * 3)
+        replay.stdin.flush()
+        assert b"not JSON" in replay.stderr.readline()
+        replay.send_signal(how)
+        assert replay.wait(30) == status
 
 
 def test_the_demo_summarises_serves_and_stops_on_ctrl_c(commands):

@@ -1,3 +1,5 @@
+import random
+
 import orjson
 import pytest
 from cloudevents.core.bindings.kafka import KafkaMessage, from_kafka
@@ -6,7 +8,7 @@ from cloudevents.core.formats.json import JSONFormat
 from streams.dead_letters import MAX_ORIGINAL_BYTES, DeadLetter, Place, within_limit
 from streams.envelope import RECORDING, Event, Message, read_event, read_structured
 from streams.errors import BadInput
-from streams.intake import admit
+from streams.intake import admit, admit_message
 from streams.topics import DEAD_LETTERS, HUB_EVENTS, MAX_RECORD_BYTES
 from tests.support.ledger import Deposit
 from tests.support.timeline import START_S, at
@@ -70,6 +72,28 @@ def test_a_hub_cannot_speak_for_another():
 def test_a_live_hub_cannot_pass_for_a_recording():
     event = Event(type="t", source="hub1", id="1", data=b"", extensions={RECORDING: "r"})
     assert RECORDING not in read_event(admit(event, Place(topic="event"))).extensions
+
+
+def test_no_mutation_of_a_hubs_record_makes_the_intake_fail():
+    rng = random.Random(1)
+    times = [
+        b"0001-01-01T00:00:00+01:00",
+        b"9999-12-31T23:59:59.999999Z",
+        b"9999-12-31T23:59:59-05:00",
+    ]
+    junk = [None, b"", b"\xff", b"\0", b"null", b"{}", b"1e999", b'{"a":' + b"[" * 5000, *times]
+    outcomes = set()
+    for _ in range(2000):
+        message = EVENT.to_message(HUB_EVENTS, "k")
+        headers = [(n, rng.choice(junk) if rng.random() < 0.2 else v) for n, v in message.headers]
+        whole = bytearray(EVENT.to_json())
+        whole[rng.randrange(len(whole))] = rng.randrange(256)
+        value = rng.choice([bytes(whole), rng.choice(junk)])
+        mutated = Message(HUB_EVENTS, rng.choice(junk), value, rng.choice([headers, []]))
+        result = admit_message(mutated, Place(topic="event"), START_S)
+        assert b"the step failed" not in result.value
+        outcomes.add(result.topic)
+    assert outcomes == {HUB_EVENTS, DEAD_LETTERS}
 
 
 def test_a_dead_letter_keeps_bytes_that_are_not_text():

@@ -53,8 +53,8 @@ async def records(kafka, topic):
     return [record async for record in read_topic(kafka, topic)]
 
 
-async def caught_up(kafka, agents):
-    await lag.caught_up(kafka, [rules.topic for rules in agents])
+async def caught_up(kafka, agents, **options):
+    await lag.caught_up(kafka, [rules.topic for rules in agents], **options)
 
 
 async def exact(kafka, agents):

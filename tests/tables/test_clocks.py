@@ -56,9 +56,14 @@ def test_an_alarm_never_rings_early_though_the_first_tick_may_come_at_once(parti
 def test_a_skewed_source_waits_as_long_and_keeps_its_own_time(partition):
     partition.deposit(0)
     partition.deposit(-DAY_S, "behind", arrived=0)
-    partition.deposit(600, "ahead", arrived=0)
+    partition.deposit(50, "ahead", arrived=0)
     assert partition.tick(3) == []
-    assert sorted(partition.tick()) == [("a", 30), ("ahead", 630), ("behind", 30 - DAY_S)]
+    assert sorted(partition.tick()) == [("a", 30), ("ahead", 80), ("behind", 30 - DAY_S)]
+
+
+def test_one_record_dated_ahead_moves_a_live_clock_by_a_minute_at_most(partition):
+    partition.deposit(3000, arrived=0)
+    assert partition.deposit(100).events(METRICS)[0].time_s == START_S + 100
 
 
 def test_our_own_downtime_is_not_silence(partition):

@@ -1,7 +1,7 @@
 import pytest
 
 from streams.dead_letters import Place
-from streams.envelope import Message
+from streams.envelope import RECORDING, Message
 from streams.errors import BadInput
 from streams.records import Record
 from streams.times import DAY_S
@@ -129,6 +129,28 @@ def test_one_refused_entry_does_not_undo_its_step():
     [letter] = process(machine, deposit(4)).on(DEAD_LETTERS)
     assert (letter["reason"], letter["entry"]) == ("odd entry", True)
     assert TOTAL.get(machine.table, "a") == 4
+
+
+def test_bad_entries_past_a_thousand_share_one_dead_letter():
+    def script(step, entries):
+        for _ in range(entries):
+            step.refuse("odd", b"0")
+
+    machine = Machine(Scripted(script), Table(MemoryStore()))
+    *single, shared = process(machine, deposit(1003)).on(DEAD_LETTERS)
+    assert len(single) == 1000
+    assert (shared["reason"], shared["original"]) == (
+        "3 more entries, starting with odd",
+        "[0,0,0]",
+    )
+
+
+def test_a_recordings_dead_letter_is_the_same_in_every_replay(machine):
+    def letter(recording, arrived_s):
+        message = Deposit("a", -1).to_message(START_S, extensions={RECORDING: recording})
+        return machine.process(message, PLACE, arrived_s)
+
+    assert letter("first", START_S + 100) == letter("second", START_S + 200)
 
 
 def test_a_scan_sees_the_steps_own_writes_and_no_other_source():

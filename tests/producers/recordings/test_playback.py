@@ -97,6 +97,11 @@ def test_a_bookmark_is_passed_over(played):
         ({"type": "ERROR", "object": {}}, "not a watch event"),
         ({"specversion": "1.0", "type": "t"}, "no `source`"),
         (failed_poll(0) | {"time": "2999-01-01T00:00:00Z"}, "far ahead"),
+        (failed_poll(0) | {"time": "0001-01-01T00:00:00+01:00"}, "before 1970"),
+        (
+            summary(0) | {"node": {"nodeName": "n", "cpu": {"time": "9999-12-31T23:59:59-05:00"}}},
+            "9000",
+        ),
     ],
 )
 def test_a_bad_line_names_its_place_and_cause_and_spares_its_neighbours(played, line, cause):
@@ -106,6 +111,21 @@ def test_a_bad_line_names_its_place_and_cause_and_spares_its_neighbours(played, 
     assert (letter["file"][-7:], letter["line"]) == ("0.jsonl", 2)
     assert [poll["time"] for poll in outputs.on(KUBELET) if poll] == [stamp(0), stamp(10)]
     assert max(seconds(outputs)) == 10
+
+
+def test_a_run_of_records_dated_years_ahead_is_refused_but_a_gap_of_weeks_is_not(played):
+    year = 365 * 86400
+    outputs = played([failed_poll(s) for s in (0, 900 * year, 900 * year, 10)])
+    assert len(outputs.refusals) == 2
+    assert played([failed_poll(900 * year), failed_poll(900 * year + 30 * 86400)]).refusals == []
+
+
+async def test_a_compressed_recording_is_whole_even_if_its_producer_is_killed(tmp_path):
+    file = str(tmp_path / "take.jsonl.gz")
+    with recorder(file) as outbox:
+        await outbox.send(Poll(cluster="c", node="n", time=at(0), error="x").to_message(START_S))
+        outputs = Outputs(message for message in play([file], "c") if message.key)
+    assert (len(outputs.on(KUBELET)), outputs.refusals) == (1, [])
 
 
 def test_secrets_in_a_recording_reach_no_topic(played):

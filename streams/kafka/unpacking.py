@@ -1,0 +1,80 @@
+"""Keeps a batch that aiokafka cannot unpack, or that unpacks without end, from stopping a reader.
+
+aiokafka would raise at the same offset after every restart. Instead each record that cannot be had
+is replaced by a stand-in, which is refused with its place like any other bad input.
+"""
+
+import mmap
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import cramjam
+from aiokafka.consumer import fetcher
+from aiokafka.record.default_records import DefaultRecord, DefaultRecordBatch
+from aiokafka.record.memory_records import MemoryRecords
+
+from streams.envelope import UNREADABLE
+from streams.topics import MAX_RECORD_BYTES
+
+MAX_UNPACKED_BYTES = 4 * MAX_RECORD_BYTES
+_TOO_LARGE = f"it is damaged, or holds over {MAX_UNPACKED_BYTES} bytes"
+
+
+def read_past_unreadable_records() -> None:
+    fetcher.MemoryRecords = _Batches
+    # Snappy is left as it is: it cannot shrink anything to less than a twentieth.
+    codecs: Any = sys.modules[DefaultRecordBatch.__module__]
+    codecs.gzip_decode = _gunzip
+    codecs.lz4_decode = partial(_unpack, cramjam.lz4.decompress_into)
+    codecs.zstd_decode = partial(_unpack, cramjam.zstd.decompress_into)
+
+
+class _Batches:
+    def __init__(self, data: bytes) -> None:
+        self._batches = MemoryRecords(data)
+        self.has_next = self._batches.has_next
+        self.size_in_bytes = self._batches.size_in_bytes
+
+    def next_batch(self) -> Any:
+        batch = self._batches.next_batch()
+        return batch if batch.is_control_batch else _Batch(batch)
+
+
+class _Batch:
+    def __init__(self, batch: Any) -> None:
+        self._batch = batch
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._batch, name)
+
+    def __iter__(self) -> Iterator[Any]:
+        batch = self._batch
+        next_offset = batch.base_offset
+        try:
+            for record in batch:
+                next_offset = record.offset + 1
+                yield record
+        except Exception as error:
+            headers = [(UNREADABLE, f"its Kafka batch cannot be unpacked: {error}".encode())]
+            for offset in range(next_offset, batch.next_offset):
+                yield DefaultRecord(offset, batch.max_timestamp, 0, None, b"", headers)
+
+
+def _gunzip(packed: bytes) -> bytes:
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    unpacked = unpacker.decompress(packed, MAX_UNPACKED_BYTES)
+    if not unpacker.eof:
+        raise ValueError(_TOO_LARGE)
+    return unpacked
+
+
+def _unpack(decompress_into: Callable[[Any, Any], int], packed: bytes) -> bytes:
+    # Only the pages that are written to are ever allocated.
+    with mmap.mmap(-1, MAX_UNPACKED_BYTES, flags=mmap.MAP_PRIVATE) as room:
+        try:
+            return room[: decompress_into(packed, room)]
+        except cramjam.DecompressionError:
+            raise ValueError(_TOO_LARGE) from None
