@@ -9,6 +9,7 @@ import click
 from aiokafka.errors import KafkaError
 
 from fleetstream import commands
+from fleetstream.printing import printable
 from streams.errors import BadSetting, Unavailable
 
 
@@ -63,5 +64,5 @@ def _explain(error: BaseException) -> NoReturn:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    click.echo(f"fleetstream: {' '.join(message.split())}", err=True)
+    click.echo(f"fleetstream: {' '.join(printable(message).split())}", err=True)
     sys.exit(status)

@@ -1,25 +1,17 @@
-"""What all commands share: `--config`, a variable for every flag, logging and signals."""
+"""What all commands share: `--config`, and a variable for every flag."""
 
 import asyncio
-import gc
-import logging
-import signal
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
 import click
-import uvloop
 
 from fleetstream.config import Config, load_config
+from fleetstream.process import collect_garbage_less_often, log_to_stderr, run_until_signal
 
 F = TypeVar("F", bound=Callable[..., Any])
 _OVERRIDES = "fleetstream.overrides"
-# A batch makes tens of thousands of short-lived objects. At Python's default of 700, the collector
-# would walk each of them several times, and promote them into full collections.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-# They report every retry and rebalance step; what matters among those, we report ourselves.
-_LIBRARY_LEVELS = {"aiokafka": logging.CRITICAL, "faust": logging.ERROR, "mode": logging.ERROR}
 
 
 def option(flag: str, *names: str, **attributes: Any) -> Callable[[F], F]:
@@ -67,8 +59,8 @@ def command(function: Callable[..., Any]) -> click.Command:
 
     @wraps(function)
     def run(config: str | None, log_level: str, **flags: Any) -> Any:
-        _log_to_stderr(log_level)
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        log_to_stderr(log_level)
+        collect_garbage_less_often()
         result = function(config_of(click.get_current_context()), **flags)
         return run_until_signal(result) if asyncio.iscoroutine(result) else result
 
@@ -82,22 +74,3 @@ def command(function: Callable[..., Any]) -> click.Command:
 def is_given(path: str) -> bool:
     """Whether a flag or its variable, rather than the file, made this setting."""
     return path in click.get_current_context().meta.get(_OVERRIDES, {})
-
-
-def run_until_signal(work: Coroutine[Any, Any, Any]) -> Any:
-    return uvloop.run(_until_signal(work))
-
-
-async def _until_signal(work: Coroutine[Any, Any, Any]) -> Any:
-    task = asyncio.create_task(work)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, task.cancel)
-    await asyncio.wait([task])
-    return 0 if task.cancelled() else task.result()
-
-
-def _log_to_stderr(level: str) -> None:
-    logging.basicConfig(level=level.upper(), format="%(asctime)s %(levelname)s %(message)s")
-    for name, quiet in _LIBRARY_LEVELS.items():
-        # Never DEBUG, at which they would log whole records and SASL's exchange.
-        logging.getLogger(name).setLevel(logging.INFO if level == "debug" else quiet)

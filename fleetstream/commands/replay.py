@@ -9,16 +9,9 @@ import click
 from fleetstream import topology
 from fleetstream.config import Config
 from fleetstream.embedded import Pipeline
-from fleetstream.flags import (
-    cluster_flag,
-    command,
-    is_given,
-    kafka_flags,
-    option,
-    run_until_signal,
-    web_flags,
-)
+from fleetstream.flags import cluster_flag, command, is_given, kafka_flags, option, web_flags
 from fleetstream.printing import print_event
+from fleetstream.process import run_until_signal
 from fleetstream.recordings import play
 from streams.dead_letters import DeadLetter
 from streams.envelope import Message

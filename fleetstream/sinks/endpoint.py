@@ -15,6 +15,7 @@ from typing import NamedTuple, Self
 import aiohttp
 from yarl import URL
 
+from fleetstream.printing import printable
 from fleetstream.sinks.credentials import Credentials
 from fleetstream.sinks.settings import TargetSettings
 from streams.errors import BadSetting
@@ -167,8 +168,7 @@ def _quotable(content: bytes, secrets: Sequence[str]) -> str:
         # InfluxDB quotes the whole point before it gives the cause.
         half = _MAX_QUOTED_CHARS // 2
         text = f"{text[:half]}...{text[-half:]}"
-    printable = "".join(c if c.isprintable() else " " for c in text)
-    return " ".join(printable.split())
+    return " ".join(printable(text).split())
 
 
 def _cause(error: Exception) -> str:

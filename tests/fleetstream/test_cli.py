@@ -33,6 +33,7 @@ def test_version(commands):
         (["replay", "missing.jsonl"], "missing.jsonl"),
         (["replay", "--bogus"], "--bogus"),
         (["replay", "-", "--config", "missing.yaml"], "cannot read missing.yaml"),
+        (["replay", "-", "--config", "a\x1b[2J\nb"], "cannot read a [2J b"),
         (["worker"], "--kafka"),
         (["tail", "finding"], "'findings'"),
     ],
@@ -69,6 +70,13 @@ def test_replay_goes_on_past_a_bad_line_and_exits_1(commands):
     assert kinds[:3] == ["metrics", "dead-letters", "metrics"]
     assert result.returncode == 1
     assert "-:2: not JSON" in result.stderr
+
+
+def test_a_name_cannot_add_a_line_to_the_log_or_steer_the_terminal(commands):
+    metadata = {"namespace": "shop", "name": "a\x1b[2J\nb"}
+    pod = {"kind": "Pod", "metadata": metadata, "spec": {"containers": 3}}
+    refusal, _total = commands.run("replay", "-", input=json.dumps(pod)).stderr.splitlines()
+    assert "the spec of Pod shop/a [2J b: Expected `array`" in refusal
 
 
 def test_a_configuration_that_names_a_broker_does_not_make_replay_publish(commands):
