@@ -27,7 +27,7 @@ _PLACE = re.compile(r"(?P<problem>.*) - at `\$\.(?P<path>[^`]*)`", re.DOTALL)
 
 
 class Config(Settings, frozen=True):
-    cluster: Annotated[str, msgspec.Meta(pattern=r"^[^\x00-\x1f]{1,253}$")] = "default"
+    cluster: Annotated[str, msgspec.Meta(pattern=r"^[^\x00-\x1f]{1,253}\Z")] = "default"
     """The name under which a cluster's objects and samples are published."""
     kafka: KafkaSettings = KafkaSettings()
     worker: WorkerSettings = WorkerSettings()

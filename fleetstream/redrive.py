@@ -1,5 +1,6 @@
 """Sends refused records again, to where they came from, once the cause has been mended."""
 
+import logging
 import re
 from collections.abc import AsyncIterator, Iterable
 
@@ -14,12 +15,20 @@ from streams.kafka.settings import KafkaSettings
 from streams.records import decode
 from streams.topics import DEAD_LETTERS, INPUTS, OBJECTS, Topic
 
+log = logging.getLogger(__name__)
+
 
 async def read_letters(kafka: KafkaSettings) -> list[DeadLetter]:
     """Oldest first."""
     records = [record async for record in read_topic(kafka, DEAD_LETTERS)]
     records.sort(key=lambda record: record.timestamp)
-    return [decode(record.value, DeadLetter) for record in records]
+    letters = []
+    for record in records:
+        try:
+            letters.append(decode(record.value or b"", DeadLetter))
+        except BadInput as error:
+            log.warning("Skipped %s: %s", clients.place_of(record), error)
+    return letters
 
 
 async def redrive(

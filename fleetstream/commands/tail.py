@@ -1,3 +1,4 @@
+import logging
 import sys
 
 import click
@@ -5,9 +6,12 @@ import click
 from fleetstream.config import Config
 from fleetstream.flags import command, kafka_flags, option
 from fleetstream.printing import print_event
-from streams.kafka.clients import message_of
+from streams.errors import BadInput
+from streams.kafka.clients import message_of, place_of
 from streams.kafka.reading import read_topic
 from streams.topics import OUTPUTS
+
+log = logging.getLogger(__name__)
 
 _TOPICS = {topic.name: topic for topic in OUTPUTS}
 
@@ -25,5 +29,8 @@ async def tail(config: Config, name: str, follow: bool, new: bool) -> None:
     """
     topic = _TOPICS[name]
     async for record in read_topic(config.kafka, topic, follow=follow or new, from_start=not new):
-        print_event(message_of(record, topic))
+        try:
+            print_event(message_of(record, topic))
+        except BadInput as error:
+            log.warning("Skipped %s: %s", place_of(record), error)
         sys.stdout.flush()

@@ -29,7 +29,7 @@ def _check_url(key: str, text: str | None) -> None:
 class TargetSettings(Settings, frozen=True):
     """What every sink has."""
 
-    name: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9._-]{1,64}$")] = "default"
+    name: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9._-]{1,64}\Z")] = "default"
     """Sinks of one kind and name share the work; give each separate target a name of its own."""
     timeout_seconds: Seconds = 10
     """How long to wait for an answer before trying again."""

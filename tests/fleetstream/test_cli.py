@@ -1,8 +1,10 @@
 import json
 import os
+import re
 import signal
 import subprocess
 from importlib.metadata import version
+from itertools import groupby
 
 import click
 import pytest
@@ -105,5 +107,12 @@ def test_the_demo_summarises_serves_and_stops_on_ctrl_c(commands):
 
     assert demo.stop(signal.SIGINT) == 0
     assert sorted(hub["status"] for hub in hubs) == ["active", "active", "inactive"]
+    severities = re.findall(r"^    ([A-Z]+) ", demo.log.read_text(), re.MULTILINE)
+    assert [severity for severity, _ in groupby(severities)] == [
+        "CRITICAL",
+        "HIGH",
+        "WARNING",
+        "INFO",
+    ]
     assert "make up" in demo.log.read_text()
     assert (taken.returncode, "choose another --port" in taken.stderr) == (1, True)

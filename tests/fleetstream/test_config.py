@@ -52,6 +52,8 @@ def test_flags_win_over_the_file_and_leave_the_rest(load):
         ("kafka: 5", "kafka must be a mapping"),
         ("worker: {hubTopics: '('}", "`hubTopics` is not a regular expression"),
         ("cluster: a\ncluster: b", "line 2: `cluster` is repeated"),
+        ("cluster: |\n  prod\n", "cluster: Expected `str` matching"),
+        ('sinks: {webhook: {name: "pager\\n"}}', "sinks.webhook.name: Expected `str` matching"),
         ("kafka:\n\tservers: a:1", "line 2: "),
         (b"cluster: \xe9", "is not YAML"),
     ],

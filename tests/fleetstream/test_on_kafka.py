@@ -10,6 +10,7 @@ from pathlib import Path
 from devenv.processes import Process, free_port, wait_for
 from devenv.workers import http_get
 from fleetstream.recordings import EXAMPLE_FILES, play
+from streams.dead_letters import DeadLetter, Place
 from streams.envelope import Message
 from streams.kafka.outbox import kafka_outbox
 from streams.kafka.writing import partition_of
@@ -88,6 +89,18 @@ async def test_bad_records_are_listed_and_can_be_sent_again(kafka, commands):
     assert commands.run("dead-letters", "redrive", "--reason", "$.error", *flags).returncode == 0
     letters = (await read_until(kafka, DEAD_LETTERS, lambda seen: len(seen) == 4)).on(DEAD_LETTERS)
     assert [letter["original"].encode() for letter in letters].count(bad_values[2]) == 2
+
+
+async def test_a_stray_record_in_an_output_topic_is_named_and_skipped(kafka, commands):
+    letter = DeadLetter.of("too late", Place(topic="in"), b"{}").to_message(time.time())
+    await publish(kafka, [Message(DEAD_LETTERS, letter.key, b"stray"), letter])
+    flags = ("--kafka", kafka.servers, "--prefix", kafka.prefix)
+
+    for command in (("tail", "dead-letters"), ("dead-letters", "list")):
+        result = commands.run(*command, *flags)
+        [printed], [logged] = result.stdout.splitlines(), result.stderr.splitlines()
+        assert (result.returncode, "too late" in printed) == (0, True)
+        assert f"Skipped {kafka.name(DEAD_LETTERS)}/" in logged
 
 
 async def test_fausts_own_command_runs_the_worker(kafka, tmp_path):
