@@ -73,6 +73,11 @@ class Step:
         if path in self._table:
             self._written[path] = None
 
+    def clear(self, shelf: Shelf[Any], prefix: str | Key = ()) -> None:
+        """Deletes all that `keys` would list."""
+        for key in self.keys(shelf, prefix):
+            self.delete(shelf, key)
+
     def keys(self, shelf: Shelf[Any], prefix: str | Key = ()) -> list[Key]:
         """The source's keys that begin with the parts in `prefix`, in order. No value is read."""
         start = self._path(shelf, prefix)
@@ -90,6 +95,11 @@ class Step:
     def set_alarm(self, name: str | Key, at_s: float) -> None:
         """Asks for `Rules.alarm` once the clock reaches `at_s`, replacing any of that name."""
         self.put(ALARMS, name, float(at_s))
+
+    def ensure_alarm(self, name: str | Key, at_s: float) -> None:
+        """As `set_alarm`, but one that is already set keeps its time."""
+        if self.alarm_time_s(name) is None:
+            self.set_alarm(name, at_s)
 
     def cancel_alarm(self, name: str | Key) -> None:
         self.delete(ALARMS, name)

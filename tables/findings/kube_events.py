@@ -76,8 +76,7 @@ def observe(
     if len(events) > max(_MIN_KEPT, cluster.selection.context.max_recent_events):
         del events[min(events, key=lambda name: (events[name].time, name))]
     step.put(EVENTS, about, events)
-    if step.alarm_time_s((STALE_EVENTS, *about)) is None:
-        step.set_alarm((STALE_EVENTS, *about), time_s + _RETENTION_S)
+    step.ensure_alarm((STALE_EVENTS, *about), time_s + _RETENTION_S)
     if old is None and event.type == "Warning":
         known = cluster.known(about)
         cluster.touch_case(known.subject if known else about, news=True)

@@ -73,6 +73,5 @@ def drop_unwatched(cluster: Cluster) -> None:
 
 
 def discard(step: Step, listing: str) -> None:
-    for key in step.keys(PAGES, listing):
-        step.delete(PAGES, key)
+    step.clear(PAGES, listing)
     step.cancel_alarm((ABANDONED, listing))

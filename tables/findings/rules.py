@@ -150,5 +150,4 @@ def _forget_cluster(step: Step) -> None:
     for (fingerprint,) in step.keys(state.FINDINGS):
         ledger.resolve(step, fingerprint)
     for shelf in _WATCHED:
-        for key in step.keys(shelf):
-            step.delete(shelf, key)
+        step.clear(shelf)

@@ -53,8 +53,7 @@ def add_windows(cluster: Cluster, report: PodWindows, *, live: bool) -> None:
     }
     window = NodeWindow(start_s, end_s, min(end_s, step.now_s) if live else end_s, pods)
     step.put(WINDOWS, key, window)
-    if step.alarm_time_s((STALE_WINDOWS, node)) is None:
-        step.set_alarm((STALE_WINDOWS, node), max(window.closed_s, step.now_s) + _RETENTION_S)
+    step.ensure_alarm((STALE_WINDOWS, node), max(window.closed_s, step.now_s) + _RETENTION_S)
 
     for uid, placed in (step.get(PLACEMENTS, node) or {}).items():
         problem = _near_limit(cluster, placed, uid, window)

@@ -69,8 +69,7 @@ def count_turns(step: Step, settings: FleetSettings, policy_id: str, changes: li
         if (until_s := limit.exceeded_until_s(times_s)) > step.now_s:
             over[cluster] = until_s
     step.put(_TURNS, policy_id, turns)
-    if step.alarm_time_s((TURNS_EXPIRED, policy_id)) is None:
-        step.set_alarm((TURNS_EXPIRED, policy_id), step.now_s + limit.window_s)
+    step.ensure_alarm((TURNS_EXPIRED, policy_id), step.now_s + limit.window_s)
     if over:
         report(step, settings, FLAPPING, policy_id, over)
 

@@ -29,9 +29,9 @@ def watch_import(step: Step, settings: FleetSettings, name: str, life: Life) -> 
         step.set_alarm((IMPORT_DUE, name), due_s)
     elif findings.is_firing(step, IMPORT_STUCK, name):
         _fire_stuck(step, name, life, since_s)
-    elif step.alarm_time_s((IMPORT_DUE, name)) is None:
+    else:
         # Old news: the events that followed it may be next in line.
-        step.set_alarm((IMPORT_DUE, name), step.now_s + hubs.catch_up_s(settings))
+        step.ensure_alarm((IMPORT_DUE, name), step.now_s + hubs.catch_up_s(settings))
 
 
 def check_import(step: Step, settings: FleetSettings, name: str, life: Life) -> None:

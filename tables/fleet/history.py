@@ -83,8 +83,7 @@ def record(step: Step, policy_id: str, changes: list[Change]) -> None:
 
 def forget(step: Step) -> None:
     _forget_before(step, _today(step) + 1)
-    for key in step.keys(CURRENT):
-        step.delete(CURRENT, key)
+    step.clear(CURRENT)
     step.delete(CALENDARS)
     step.cancel_alarm(MIDNIGHT)
 

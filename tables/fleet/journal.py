@@ -52,8 +52,8 @@ def append(step: Step, entries: list[Entry]) -> None:
         second = countdown(time_s)
         for start in range(0, len(fresh), PAGE_EVENTS):
             step.put(PAGES, (second, _next_page(step)), fresh[start : start + PAGE_EVENTS])
-    if entries and step.alarm_time_s(EXPIRED) is None:
-        step.set_alarm(EXPIRED, step.now_s + SWEEP_S)
+    if entries:
+        step.ensure_alarm(EXPIRED, step.now_s + SWEEP_S)
 
 
 def expire(step: Step, settings: FleetSettings) -> None:

@@ -89,8 +89,7 @@ def apply_overlay(step: Step, settings: FleetSettings, event: Event) -> None:
 
 def drop_overlay(step: Step) -> None:
     step.delete(_WAITING)
-    for key in step.keys(_WAITING_RANKS):
-        step.delete(_WAITING_RANKS, key)
+    step.clear(_WAITING_RANKS)
     step.cancel_alarm(OVERLAY_EXPIRED)
 
 

@@ -96,8 +96,7 @@ def expire(step: Step, settings: FleetSettings, policy_id: str) -> None:
 
 
 def _schedule_expiry(step: Step, settings: FleetSettings, policy_id: str) -> None:
-    if step.alarm_time_s((EXPIRED, policy_id)) is None:
-        step.set_alarm((EXPIRED, policy_id), step.now_s + settings.event_retention_seconds)
+    step.ensure_alarm((EXPIRED, policy_id), step.now_s + settings.event_retention_seconds)
 
 
 def _since(marks: Marks, since_s: float) -> Marks:

@@ -84,8 +84,7 @@ def is_overtaken(step: Step, event: Event, *, by: str) -> bool:
 
 def forget(step: Step) -> None:
     step.delete(_RECENT)
-    for key in step.keys(_LATEST):
-        step.delete(_LATEST, key)
+    step.clear(_LATEST)
 
 
 def _order(version: Version, time_s: float | None, latest: _Latest) -> Order:

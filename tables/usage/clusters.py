@@ -57,8 +57,7 @@ class ClusterUsage(Rules):
             return
         step.put(_MARKS, share.hostname, mark)
         step.put(_WAITING, (start, share.hostname, str(share.revision)), share)
-        if step.alarm_time_s((_PUBLISH, start)) is None:
-            step.set_alarm((_PUBLISH, start), step.now_s + PUBLISH_DELAY_S)
+        step.ensure_alarm((_PUBLISH, start), step.now_s + PUBLISH_DELAY_S)
 
     def alarm(self, step: Step, name: Key) -> None:
         if name[0] == _PUBLISH:
@@ -144,7 +143,6 @@ def _is_fuller(window: ClusterWindow, fullest: Fullest | None, now_s: float) -> 
 def _drop(step: Step, start: str) -> None:
     step.delete(CLUSTER_WINDOWS, start)
     # Anything here is left from a window that was too large to publish.
-    for key in step.keys(_WAITING, start):
-        step.delete(_WAITING, key)
+    step.clear(_WAITING, start)
     if (fullest := step.get(FULLEST)) and format_time(fullest.start_s) == start:
         step.delete(FULLEST)

@@ -111,8 +111,7 @@ def remember(step: Step, totals: Totals, pods: list[PodTotals]) -> None:
 def forget(step: Step) -> None:
     shelves: tuple[Shelf[Any], ...] = (TOTALS, PODS, LATEST, NAMESPACES_SEEN, PODS_SEEN)
     for shelf in shelves:
-        for key in step.keys(shelf):
-            step.delete(shelf, key)
+        step.clear(shelf)
 
 
 def _trim(step: Step, shelf: Shelf[Any], oldest_s: int) -> None:

@@ -88,8 +88,7 @@ def publish(step: Step, window: Window) -> None:
 
 
 def forget(step: Step) -> None:
-    for key in step.keys(_SAMPLES):
-        step.delete(_SAMPLES, key)
+    step.clear(_SAMPLES)
     step.delete(_ROSTER)
 
 
