@@ -94,13 +94,6 @@ class Summary(Data, gc=False):
     def node_name(self) -> str | None:
         return self.node.node_name if self.node else None
 
-    @property
-    def time_s(self) -> float | None:
-        """When the node's CPU was sampled, which dates a summary saved without its poll."""
-        if self.node and self.node.cpu and self.node.cpu.time:
-            return self.node.cpu.time.timestamp()
-        return None
-
 
 class Poll(Record, kw_only=True):
     """One request to a node's kubelet: its summary, or why there is none."""

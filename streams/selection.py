@@ -9,30 +9,15 @@ import msgspec
 
 from streams.errors import BadSetting
 from streams.findings import Operation, Severity
+from streams.kinds import DEFAULT_KINDS, is_among, respelt, without_group
 from streams.reasons import CHANGE_REASONS, FINDING_REASONS
 from streams.settings import Positive, Settings
+from streams.times import parse_duration_s
 
 IGNORE_ANNOTATION = "fleetstream.io/ignore"
 
-# Each with its API group.
-DEFAULT_KINDS = {
-    "Pod": "",
-    "Deployment": "apps",
-    "ReplicaSet": "apps",
-    "StatefulSet": "apps",
-    "DaemonSet": "apps",
-    "Job": "batch",
-    "CronJob": "batch",
-    "Service": "",
-    "Node": "",
-    "PersistentVolume": "",
-    "PersistentVolumeClaim": "",
-    "Event": "",
-}
 _WORKLOADS = {"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "CronJob"}
 
-_UNITS_S = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
-_DURATION_PART = re.compile(rf"(\d+(?:\.\d*)?|\.\d+)({'|'.join(_UNITS_S)})")
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
@@ -74,11 +59,11 @@ class InformerSettings(Settings, frozen=True):
     """How often an event is retried before it becomes a dead letter."""
 
     def __post_init__(self) -> None:
-        _duration_s(self.resync_period)
+        parse_duration_s(self.resync_period)
 
     @property
     def resync_period_s(self) -> float:
-        return _duration_s(self.resync_period)
+        return parse_duration_s(self.resync_period)
 
 
 class ContextSettings(Settings, frozen=True):
@@ -112,11 +97,6 @@ class ResourceSettings(Settings, frozen=True):
     """The severity of the kind's changes and findings, by reason."""
 
 
-def kind_name(kind: str, group: str) -> str:
-    """`Kind.group`, or the kind alone for the default kinds and the core group."""
-    return kind if not group or DEFAULT_KINDS.get(kind) == group else f"{kind}.{group}"
-
-
 class Selection:
     """Methods take a kind as `kind_name` spells it. Raises `BadSetting` for an unknown reason."""
 
@@ -129,7 +109,7 @@ class Selection:
         self.informers = event_handler.informers
         self.context = event_handler.context_gathering
         self._filters = event_handler.filters
-        self._resources = {_spelt(name): value for name, value in (resources or {}).items()}
+        self._resources = {respelt(name): value for name, value in (resources or {}).items()}
         self._default = ResourceSettings()
         self.namespaces = self._filters.namespaces
         """The namespaces to watch, or none for the whole cluster."""
@@ -139,7 +119,7 @@ class Selection:
             _check_reasons(kind, resource)
 
     def watches(self, kind: str) -> bool:
-        return _is_among(kind, self.kinds)
+        return is_among(kind, self.kinds)
 
     def covers(self, namespace: str) -> bool:
         return _covers(self._filters, namespace)
@@ -170,14 +150,14 @@ class Selection:
         return True
 
     def _resource(self, kind: str) -> ResourceSettings:
-        return self._resources.get(kind) or self._resources.get(_short(kind), self._default)
+        return self._resources.get(kind) or self._resources.get(without_group(kind), self._default)
 
     def _kinds_to_watch(self) -> tuple[str, ...]:
-        only = tuple(map(_spelt, self._filters.resource_types))
+        only = tuple(map(respelt, self._filters.resource_types))
         known = [*DEFAULT_KINDS, *self._resources]
-        known += [kind for kind in only if not any(_is_among(other, (kind,)) for other in known)]
+        known += [kind for kind in only if not any(is_among(other, (kind,)) for other in known)]
         enabled = [kind for kind in dict.fromkeys(known) if self._resource(kind).enabled]
-        wanted = {kind for kind in enabled if not only or _is_among(kind, only)}
+        wanted = {kind for kind in enabled if not only or is_among(kind, only)}
         if wanted & {"Pod", "Node", *_WORKLOADS}:
             # Owners, causes and impact are worked out from these, even if they are not reported.
             wanted |= {"Pod", "Node", "Service", *_WORKLOADS}
@@ -204,7 +184,7 @@ def _passes(
 ) -> bool:
     if namespace and not _covers(filters, namespace):
         return False
-    if filters.resource_types and not _is_among(kind, filters.resource_types):
+    if filters.resource_types and not is_among(kind, filters.resource_types):
         return False
     if filters.labels and not filters.labels.items() <= labels.items():
         return False
@@ -212,21 +192,6 @@ def _passes(
         name in annotations and re.fullmatch(pattern, annotations[name], re.DOTALL)
         for name, pattern in filters.annotations.items()
     )
-
-
-def _spelt(name: str) -> str:
-    kind, _, group = name.partition(".")
-    return kind_name(kind, group)
-
-
-def _short(kind: str) -> str:
-    """A kind without its group, unless that would name one of the default kinds."""
-    short = kind.partition(".")[0]
-    return kind if short in DEFAULT_KINDS else short
-
-
-def _is_among(kind: str, names: tuple[str, ...]) -> bool:
-    return kind in names or _short(kind) in names or f"{kind}.{DEFAULT_KINDS.get(kind)}" in names
 
 
 def _check_reasons(kind: str, resource: ResourceSettings) -> None:
@@ -239,13 +204,3 @@ def _check_reasons(kind: str, resource: ResourceSettings) -> None:
                 f"; did you mean {near}?" for near in get_close_matches(reason, known, 1)
             )
             raise BadSetting(f"resources.{kind}.severity: unknown reason {reason!r}{hint}")
-
-
-def _duration_s(duration: float | str) -> float:
-    if not isinstance(duration, str):
-        return duration
-    if duration.isdecimal():
-        return float(duration)
-    if not duration or _DURATION_PART.sub("", duration):
-        raise ValueError(f"{duration!r} is not a duration such as 90s, 30m or 1h30m")
-    return sum(float(number) * _UNITS_S[unit] for number, unit in _DURATION_PART.findall(duration))

@@ -6,7 +6,8 @@ from fleetstream.commands._kubernetes import kubernetes_flags
 from fleetstream.config import Config
 from fleetstream.destination import destination, destination_flags
 from fleetstream.flags import command, setting
-from producers.hub.agent import is_hub, run_hub_agent
+from producers.hub.agent import run_hub_agent
+from producers.hub.watches import is_hub
 from producers.kube.client import connect
 from streams.errors import BadSetting, Unavailable
 

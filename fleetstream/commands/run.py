@@ -15,15 +15,14 @@ from fleetstream.embedded_web import serving
 from fleetstream.flags import cluster_flag, command, web_flags
 from fleetstream.live import LiveFeed
 from fleetstream.printing import printable
-from producers.hub.agent import is_hub, run_hub_agent
+from producers.hub.agent import run_hub_agent
+from producers.hub.watches import is_hub
 from producers.informers.watcher import watch_cluster
 from producers.kube.client import Api, connect
-from producers.kube.errors import ApiError
 from producers.kubelet.all_nodes import poll_all_nodes
 from producers.recordings.recorder import recorder
 from streams.dead_letters import DeadLetter
 from streams.envelope import Message
-from streams.errors import Unavailable
 from streams.findings import Finding
 from streams.outbox import Outbox, Tee
 from streams.records import decode
@@ -52,20 +51,13 @@ async def run(config: Config, record: str | None) -> None:
     with ExitStack() as stack:
         outbox = Tee(stack.enter_context(recorder(record)), feed) if record else feed
         async with connect(config.kubernetes) as api:
-            await _check_reachable(api)
+            await api.get("/api")  # Fails at once, where the producers would retry for ever.
             async with serving(pipeline, config.web), asyncio.TaskGroup() as tasks:
                 log.info("The console is at %s; Ctrl-C stops it", config.web.url)
                 tasks.create_task(feed.tick_forever(config.worker.tick_seconds))
                 tasks.create_task(watch_cluster(api, outbox, config.cluster, config.selection))
                 tasks.create_task(poll_all_nodes(api, outbox, config.cluster, config.kubelet))
                 tasks.create_task(_report_if_hub(api, outbox, config))
-
-
-async def _check_reachable(api: Api) -> None:
-    try:
-        await api.get("/api")
-    except ApiError as error:
-        raise Unavailable(str(error)) from error
 
 
 async def _report_if_hub(api: Api, outbox: Outbox, config: Config) -> None:

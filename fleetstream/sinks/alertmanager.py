@@ -17,14 +17,14 @@ from yarl import URL
 from fleetstream.sinks.alerts import Entry, Ledger
 from fleetstream.sinks.credentials import Credentials
 from fleetstream.sinks.endpoint import Away, Endpoint, Refused
-from fleetstream.sinks.group import POLL_MS, Share, letter_of, place_of, work_in_group
+from fleetstream.sinks.group import POLL_MS, Share, letter_of, work_in_group
 from fleetstream.sinks.relay import send_isolating
 from fleetstream.sinks.settings import AlertmanagerSettings
 from streams.dead_letters import DeadLetter
 from streams.envelope import read_event
 from streams.errors import BadSetting
 from streams.findings import Finding
-from streams.kafka.clients import message_of
+from streams.kafka.clients import message_of, place_of
 from streams.kafka.reading import read_up_to
 from streams.kafka.settings import KafkaSettings
 from streams.records import decode, encode

@@ -11,7 +11,7 @@ from aiokafka.errors import KafkaError
 from msgspec.structs import replace
 
 from fleetstream.sinks.endpoint import Refused
-from streams.dead_letters import DeadLetter, Place
+from streams.dead_letters import DeadLetter
 from streams.envelope import Message
 from streams.errors import BadInput
 from streams.kafka import clients
@@ -100,15 +100,11 @@ def group_id(kafka: KafkaSettings, sink: str, name: str) -> str:
     return f"{kafka.prefix}.sink.{sink}.{name}"
 
 
-def place_of(record: ConsumerRecord) -> Place:
-    return Place(topic=record.topic, partition=record.partition, offset=record.offset)
-
-
 def letter_of(record: ConsumerRecord, message: Message, cause: Exception) -> DeadLetter:
     """A fault of ours is a dead letter too: raised, it would recur at every restart."""
     expected = isinstance(cause, BadInput | Refused)
     reason = str(cause) if expected else f"cannot use the record: {type(cause).__name__}: {cause}"
-    return DeadLetter.of_message(reason, place_of(record), message)
+    return DeadLetter.of_message(reason, clients.place_of(record), message)
 
 
 class _Membership(ConsumerRebalanceListener):  # type: ignore[misc]

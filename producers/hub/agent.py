@@ -8,15 +8,13 @@ from contextlib import suppress
 
 from producers.hub.info import InfoReader
 from producers.hub.reporter import Reporter
-from producers.hub.watches import Watches, is_hub
+from producers.hub.watches import Watches
 from producers.kube.client import Api
 from producers.settings import HubSettings
 from streams.envelope import Message
 from streams.errors import BadSetting
 from streams.hub import HubInfo
 from streams.outbox import Outbox
-
-__all__ = ["is_hub", "run_hub_agent"]
 
 log = logging.getLogger(__name__)
 
@@ -69,25 +67,25 @@ class _Agent:
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._watches.follow_state())
-            await self._sight()
+            await self._wait_to_see_hub()
             # Only now, because an event needs the id of its policy and cluster.
-            tasks.create_task(self._watches.follow_events(self._room))
+            tasks.create_task(self._watches.follow_events(self._wait_for_room))
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._watches.events_settled(), _FIRST_EVENTS_S)
             log.info("Reporting hub %s", self._name)
             while True:
-                await self._sight()
-                for message in await self._due():
+                await self._wait_to_see_hub()
+                for message in await self._due_messages():
                     await self._outbox.send(message)
                 await self._pause()
 
-    async def _sight(self) -> None:
+    async def _wait_to_see_hub(self) -> None:
         while True:
             if await self._watches.see_hub():
                 return
             await asyncio.sleep(_BLIND_RETRY_S)
 
-    async def _due(self) -> list[Message]:
+    async def _due_messages(self) -> list[Message]:
         # A watch takes minutes to notice a server that hangs, so each heartbeat asks afresh.
         info = self._info if self._heartbeat.remaining_s else await self._info_reader.read()
         if info is None:
@@ -112,7 +110,7 @@ class _Agent:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._crowded.wait(), pause_s)
 
-    async def _room(self) -> None:
+    async def _wait_for_room(self) -> None:
         if self._reporter.unsent_events >= MAX_UNSENT_EVENTS:
             self._crowded.set()
             self._emptied.clear()

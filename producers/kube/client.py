@@ -36,8 +36,6 @@ class Api:
 
     def __init__(self, credentials: Credentials) -> None:
         self.server = str(credentials.configuration.host)
-        self.cluster_name = credentials.cluster_name
-        """The cluster of the kubeconfig's context; None with a pod's service account."""
         self._credentials = credentials
         self._client = credentials.new_client()
         self._renewing = asyncio.Lock()

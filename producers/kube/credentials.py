@@ -25,7 +25,6 @@ class Credentials(NamedTuple):
     configuration: Configuration
     settings: KubernetesSettings
     """Loads these credentials again, even if the kubeconfig's current context has changed."""
-    cluster_name: str | None = None
     certificate: bytes | None = None
 
     def new_client(self) -> ApiClient:
@@ -64,8 +63,7 @@ async def _from_kubeconfig(files: str, context: str | None) -> Credentials:
         raise BadSetting(f"cannot use the kubeconfig {files}: {_cause(error)}") from None
     chosen = loader.current_context or {}
     settings = KubernetesSettings(kubeconfig=files, context=chosen["name"])
-    cluster_name = str(chosen["context"]["cluster"])
-    return Credentials(configuration, settings, cluster_name, _certificate(configuration))
+    return Credentials(configuration, settings, _certificate(configuration))
 
 
 def _cause(error: Exception) -> str:

@@ -12,8 +12,8 @@ import msgspec
 
 from producers.kube.errors import ApiError
 from streams.errors import BadInput
+from streams.kinds import DEFAULT_KINDS
 from streams.records import decode
-from streams.selection import DEFAULT_KINDS
 
 T = TypeVar("T")
 

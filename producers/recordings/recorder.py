@@ -14,6 +14,7 @@ import msgspec
 from streams.dead_letters import DeadLetter
 from streams.envelope import Event, Message, read_event
 from streams.errors import BadSetting
+from streams.hub import CHUNKED_SIZE
 from streams.records import decode, encode
 from streams.topics import DEAD_LETTERS, KUBELET, OBJECTS
 
@@ -67,7 +68,7 @@ def _lines(message: Message) -> list[bytes]:
 
 
 def _hub_line(event: Event) -> bytes:
-    if "extsize" not in event.extensions:
+    if CHUNKED_SIZE not in event.extensions:
         return event.to_json()
     # A chunk is cut at any byte, so it is not JSON.
     return encode(event.attributes() | {"data_base64": base64.b64encode(event.data).decode()})

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import msgspec
 
-from streams.times import Time
+from streams.times import LATEST_S, Time
 
 # These end up in keys, which cannot hold a NUL.
 _NO_NUL = msgspec.Meta(pattern=r"\A[^\x00]*\Z")
@@ -16,8 +16,6 @@ Kind = Annotated[str, msgspec.Meta(max_length=63), _NO_NUL]
 Int32 = Annotated[int, msgspec.Meta(ge=-(2**31), lt=2**32)]
 Quantities = dict[str, str | float]
 
-# The year 9000: any time up to this can be published, even with a time-out added to it.
-_LATEST_S = 221_845_392_000
 _QUANTITY = re.compile(r"\+?([\d.]{1,20}(?:[eE][-+]?\d{1,2})?)([KMGTPE]i|[numkMGTPE])?")
 _SCALES = {None: 1.0, "n": 1e-9, "u": 1e-6, "m": 1e-3}
 _SCALES |= {unit: 1000.0**power for power, unit in enumerate("kMGTPE", 1)}
@@ -178,7 +176,7 @@ class PodStatus(Status):
 
 
 def seconds(time: datetime) -> float:
-    return min(max(time.timestamp(), 0), _LATEST_S)
+    return min(max(time.timestamp(), 0), LATEST_S)
 
 
 @lru_cache(maxsize=1024)

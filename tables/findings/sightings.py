@@ -7,8 +7,9 @@ from typing import Any
 import msgspec
 
 from streams.errors import BadInput
+from streams.kinds import DEFAULT_KINDS, kind_name
 from streams.records import decode, encode
-from streams.selection import DEFAULT_KINDS, kind_name, opts_out
+from streams.selection import opts_out
 from streams.times import Time
 from tables.findings.checks import CHECKS, others
 from tables.findings.checks.exam import Exam

@@ -169,7 +169,9 @@ class Used(NamedTuple):
     memory_max_bytes: float | None
 
 
-class NodeWindow(_Row):
+class KeptWindow(_Row):
+    """One node's pods over one usage window."""
+
     start_s: float
     end_s: float
     closed_s: float
@@ -200,7 +202,7 @@ CENSUS = Shelf("census", int)
 # By node: its unfinished pods, by the uid that the kubelet reports.
 PLACEMENTS = Shelf("placement", dict[str, Placed])
 # By node and slot of a ring.
-WINDOWS = Shelf("pod-window", NodeWindow)
+WINDOWS = Shelf("pod-window", KeptWindow)
 # By node: the inverse of `Case.charted`.
 CHARTED = Shelf("charted", list[Ref])
 # By the object they are about, and within that by their own name.

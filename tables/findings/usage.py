@@ -17,8 +17,8 @@ from tables.findings.state import (
     PLACEMENTS,
     TROUBLES,
     WINDOWS,
+    KeptWindow,
     Known,
-    NodeWindow,
     Placed,
     Problem,
     Ref,
@@ -51,7 +51,7 @@ def add_windows(cluster: Cluster, report: PodWindows, *, live: bool) -> None:
         )
         for pod in report.pods
     }
-    window = NodeWindow(start_s, end_s, min(end_s, step.now_s) if live else end_s, pods)
+    window = KeptWindow(start_s, end_s, min(end_s, step.now_s) if live else end_s, pods)
     step.put(WINDOWS, key, window)
     step.ensure_alarm((STALE_WINDOWS, node), max(window.closed_s, step.now_s) + _RETENTION_S)
 
@@ -98,7 +98,7 @@ def set_poller_status(cluster: Cluster, report: PollerStatus, due_s: float) -> N
     troubles.store(cluster, (*node, "poller"), Trouble(node, problems, visible))
 
 
-def _near_limit(cluster: Cluster, pod: Placed, uid: str, window: NodeWindow) -> Problem | None:
+def _near_limit(cluster: Cluster, pod: Placed, uid: str, window: KeptWindow) -> Problem | None:
     settings, used, limit_bytes = cluster.settings, window.pods.get(uid), pod.memory_limit_bytes
     peak_bytes = used.memory_max_bytes if used else None
     if not (peak_bytes and limit_bytes):

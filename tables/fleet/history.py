@@ -77,7 +77,11 @@ def record(step: Step, policy_id: str, changes: list[Change]) -> None:
 
     _add(step, "cluster", changes, worsened, moved)
     _add(
-        step, "policy", _as(policy_id, changes), _as(policy_id, worsened), [policy_id] * len(moved)
+        step,
+        "policy",
+        _under_policy(policy_id, changes),
+        _under_policy(policy_id, worsened),
+        [policy_id] * len(moved),
     )
 
 
@@ -92,7 +96,7 @@ def _today(step: Step) -> int:
     return int(step.now_s // DAY_S)
 
 
-def _as(policy_id: str, changes: list[Change]) -> list[Change]:
+def _under_policy(policy_id: str, changes: list[Change]) -> list[Change]:
     return [(policy_id, old, new) for _, old, new in changes]
 
 

@@ -2,7 +2,7 @@ import msgspec
 import pytest
 
 from streams.errors import BadSetting
-from streams.selection import DEFAULT_KINDS
+from streams.kinds import DEFAULT_KINDS
 from tests.support.objects import selection
 
 

@@ -6,7 +6,8 @@ from contextlib import asynccontextmanager, suppress
 import msgspec
 
 from producers.informers.watcher import watch_cluster
-from streams.selection import DEFAULT_KINDS, EventHandlerSettings, ResourceSettings, Selection
+from streams.kinds import DEFAULT_KINDS
+from streams.selection import EventHandlerSettings, ResourceSettings, Selection
 from streams.topics import OBJECTS
 from tests.support.timeline import Outputs
 

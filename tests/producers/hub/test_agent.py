@@ -6,7 +6,8 @@ import time
 from contextlib import asynccontextmanager
 
 from producers.hub import agent, info
-from producers.hub.agent import is_hub, run_hub_agent
+from producers.hub.agent import run_hub_agent
+from producers.hub.watches import is_hub
 from producers.kube.client import connect
 from producers.settings import HubSettings, KubernetesSettings
 from streams import hub

@@ -27,7 +27,6 @@ async def test_an_answer_comes_raw(kube_api, namespace):
     body = await kube_api.get(f"/api/v1/namespaces/{namespace}")
 
     assert orjson.loads(body)["metadata"]["name"] == namespace
-    assert kube_api.cluster_name == "local"
 
 
 async def test_refusals_are_named(kubernetes, kube_api, namespace):

@@ -109,7 +109,6 @@ async def test_a_pod_follows_its_rotating_token(kubernetes, namespace, tmp_path,
         token.write_text(kubernetes.admin_token)
 
         assert await api.get("/api/v1/namespaces/default")
-        assert api.cluster_name is None
 
 
 @pytest.mark.parametrize(
