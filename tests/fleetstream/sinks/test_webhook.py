@@ -141,7 +141,7 @@ async def test_a_refusal_is_a_dead_letter_without_the_credentials(kafka, command
     }
     prefix = "sink webhook-findings: "
     reasons = {letter["offset"]: letter["reason"].removeprefix(prefix) for letter in letters}
-    assert "10000" in reasons.pop(4)
+    assert "after the year 9000" in reasons.pop(4)
     assert reasons == {
         1: f"{receiver.url} answered 422 no /in/***?*** for Bearer ***",
         2: "Input data was truncated",
