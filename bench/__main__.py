@@ -1,6 +1,7 @@
 import asyncio
 import logging
 import tempfile
+import time
 from pathlib import Path
 
 import click
@@ -9,6 +10,13 @@ from bench.rig import Figures
 from bench.suites import Suites
 from bench.targets import verdicts
 from devenv.kafka import Kafka
+
+
+def _fixed_loop_ms() -> float:
+    """On a shared host, the same work takes a CPU time that varies. This shows by how much."""
+    started_s = time.process_time()
+    sum(number % 7 for number in range(10_000_000))
+    return (time.process_time() - started_s) * 1000
 
 
 @click.command()
@@ -28,6 +36,7 @@ def bench(names: tuple[str, ...], runs: int) -> None:
             for run in range(1, runs + 1):
                 for name in names or suites:
                     click.echo(f"{name}, run {run} of {runs}")
+                    figures.add("the machine: ms for a fixed loop", _fixed_loop_ms())
                     asyncio.run(suites[name]())
         finally:
             broker.process.kill()

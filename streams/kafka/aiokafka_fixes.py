@@ -1,11 +1,23 @@
-"""Mends aiokafka 0.14 through its private names. Each has a test that fails without it."""
+"""Mends aiokafka 0.14 through its private names."""
 
+import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from aiokafka import AIOKafkaProducer
+from aiokafka.codec import zstd_encode
 from aiokafka.consumer.fetcher import PartitionRecords
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
+from aiokafka.record.default_records import DefaultRecordBatch
+
+# The module, compiled or not, in which batches look up their codecs.
+CODECS: Any = sys.modules[DefaultRecordBatch.__module__]
+
+
+def compress_quickly() -> None:
+    """aiokafka has no setting for the level. On our records 1 packs about as well as its 3."""
+    CODECS.zstd_encode = partial(zstd_encode, level=1)
 
 
 def read_past_emptied_markers() -> None:

@@ -27,6 +27,7 @@ TRANSACTION_TIMEOUT_S = 60
 # While the broker is away, a client can take minutes to say goodbye.
 _STOP_TIMEOUT_S = 5
 
+aiokafka_fixes.compress_quickly()
 aiokafka_fixes.read_past_emptied_markers()
 unpacking.read_past_unreadable_records()
 

@@ -5,18 +5,19 @@ is replaced by a stand-in, which is refused with its place like any other bad in
 """
 
 import mmap
-import sys
+import threading
 import zlib
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import cramjam
 from aiokafka.consumer import fetcher
-from aiokafka.record.default_records import DefaultRecord, DefaultRecordBatch
+from aiokafka.record.default_records import DefaultRecord
 from aiokafka.record.memory_records import MemoryRecords
 
 from streams.envelope import UNREADABLE
+from streams.kafka.aiokafka_fixes import CODECS
 from streams.topics import MAX_RECORD_BYTES
 
 MAX_UNPACKED_BYTES = 4 * MAX_RECORD_BYTES
@@ -26,10 +27,9 @@ _TOO_LARGE = f"it is damaged, or holds over {MAX_UNPACKED_BYTES} bytes"
 def read_past_unreadable_records() -> None:
     fetcher.MemoryRecords = _Batches
     # Snappy is left as it is: it cannot shrink anything to less than a twentieth.
-    codecs: Any = sys.modules[DefaultRecordBatch.__module__]
-    codecs.gzip_decode = _gunzip
-    codecs.lz4_decode = partial(_unpack, cramjam.lz4.decompress_into)
-    codecs.zstd_decode = partial(_unpack, cramjam.zstd.decompress_into)
+    CODECS.gzip_decode = _gunzip
+    CODECS.lz4_decode = partial(_unpack, cramjam.lz4.decompress_into)
+    CODECS.zstd_decode = partial(_unpack, cramjam.zstd.decompress_into)
 
 
 class _Batches:
@@ -72,9 +72,14 @@ def _gunzip(packed: bytes) -> bytes:
 
 
 def _unpack(decompress_into: Callable[[Any, Any], int], packed: bytes) -> bytes:
-    # Only the pages that are written to are ever allocated.
-    with mmap.mmap(-1, MAX_UNPACKED_BYTES, flags=mmap.MAP_PRIVATE) as room:
-        try:
-            return room[: decompress_into(packed, room)]
-        except cramjam.DecompressionError:
-            raise ValueError(_TOO_LARGE) from None
+    room = _room_of(threading.get_ident())
+    try:
+        return room[: decompress_into(packed, room)]
+    except cramjam.DecompressionError:
+        raise ValueError(_TOO_LARGE) from None
+
+
+@cache
+def _room_of(thread: int) -> mmap.mmap:
+    """Only the pages that are written to are ever allocated, and then only once."""
+    return mmap.mmap(-1, MAX_UNPACKED_BYTES, flags=mmap.MAP_PRIVATE)
