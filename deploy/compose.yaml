@@ -62,7 +62,8 @@ services:
 
   example:
     <<: *fleetstream
-    command: [replay, --example]
+    # Without the flag it would only print, whatever the configuration file says.
+    command: [replay, --example, --kafka, "kafka:19092"]
 
   influxdb-sink:
     <<: *fleetstream

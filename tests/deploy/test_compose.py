@@ -7,6 +7,8 @@ import pytest
 import yaml
 
 from devenv.processes import ROOT
+from fleetstream.commands.replay import replay
+from fleetstream.flags import is_given
 from fleetstream.views.access import Access
 from tests.support.chart import Container, configuration
 
@@ -39,6 +41,12 @@ def test_every_command_is_accepted_and_names_the_advertised_broker(configs):
     assert configs.keys() == {"worker-1", "worker-2", "example", "influxdb-sink"}
     for config in configs.values():
         assert f"CONTAINERS://{config.kafka.servers}" in advertised
+
+
+def test_the_example_is_published_and_not_printed():
+    _, *arguments = SERVICES["example"]["command"]
+    with replay.make_context("replay", arguments):
+        assert is_given("kafka.servers")
 
 
 def test_workers_may_listen_and_are_scraped_where_they_advertise(configs):
