@@ -1,0 +1,94 @@
+"""The changelogs of every released format still open, whole.
+
+A sample maps each agent to the keys and values of its one partition, after the example. It stands
+for what users have stored, so it is never made again.
+"""
+
+import gzip
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from agents.progress import STATE_FORMAT
+from agents.topics import prepare_topics
+from streams import ticks
+from streams.dead_letters import Place
+from streams.envelope import Message
+from streams.topics import DEAD_LETTERS, changelog
+from tables.clocks import CLOCKS
+from tables.machine import Machine
+from tables.shelf import SEPARATOR, Shelf, encode_value
+from tables.stores import MemoryStore
+from tables.table import Table
+from tests.support.replaying import AGENTS
+from tests.support.topics import publish
+from tests.support.web import Client
+
+each_agent = pytest.mark.parametrize("rules", AGENTS, ids=lambda rules: rules.name)
+
+
+@pytest.fixture(params=range(1, STATE_FORMAT + 1))
+def sample(request):
+    file = Path(__file__).parent / "samples" / f"format-{request.param}.msgpack.gz"
+    return msgspec.msgpack.decode(gzip.decompress(file.read_bytes()))
+
+
+def shelves_of(rules):
+    """By name: the runtime's, and those of the rules' own package."""
+    own = type(rules).__module__.rpartition(".")[0]
+    return {
+        shelf.name: shelf
+        for name, module in list(sys.modules.items())
+        if name.rpartition(".")[0] in ("agents", "tables", own)
+        for shelf in vars(module).values()
+        if isinstance(shelf, Shelf)
+    }
+
+
+def holds(new, old):
+    """Whether all of `old` is in `new`, to which fields may have been added."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) >= len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@each_agent
+def test_every_value_is_read_whole(sample, rules):
+    shelves = shelves_of(rules)
+    assert sample[rules.name]
+    for path, stored in sample[rules.name].items():
+        read = shelves[path.partition(SEPARATOR)[0]].decode(stored)
+        assert holds(*map(msgspec.msgpack.decode, (encode_value(read), stored))), path
+
+
+@each_agent
+def test_its_alarms_ring(sample, rules):
+    store = MemoryStore()
+    store.write(sample[rules.name], changelog_offset=0)
+    machine = Machine(rules, Table(store))
+    _, clock = next(CLOCKS.scan(machine.table))
+    tick = ticks.recorded_tick(rules.topic, clock.recording, clock.time_s + 10**8)
+    outputs = machine.process(tick, Place(), 0)
+    assert [message for message in outputs if message.topic == DEAD_LETTERS] == []
+    assert list(CLOCKS.keys(machine.table)) == [], "all state has a retention"
+
+
+async def test_a_worker_serves_it(sample, kafka, commands):
+    kafka = msgspec.structs.replace(kafka, partitions=1)
+    await prepare_topics(kafka, AGENTS)
+    records = [
+        Message(changelog(name), path.encode(), value)
+        for name, stored in sample.items()
+        for path, value in stored.items()
+    ]
+    await publish(kafka, records)
+    api = Client(commands.worker(kafka).ready().url)
+    counts = {
+        route: len(await api.items(route))
+        for route in ("hubs", "clusters", "policies", "findings", "usage/nodes")
+    }
+    assert counts == {"hubs": 3, "clusters": 40, "policies": 36, "findings": 19, "usage/nodes": 1}
