@@ -7,7 +7,9 @@ from pathlib import Path
 
 from devenv.processes import CACHE, Process, free_port, is_listening, program
 
-_JARS = CACHE / "kafka"
+# 4.3.1 and 4.4.0 can drop a transaction's markers while they shut down (KAFKA-20734).
+_VERSION = "4.2.1"
+_JARS = CACHE / f"kafka-{_VERSION}"
 _INSTALL = "apt-get install default-jre-headless maven (Java 17 or later)"
 # Any 16 bytes in Base64.
 _CLUSTER_ID = "RmxlZXRzdHJlYW1Mb2NhbA"
@@ -18,9 +20,10 @@ def install() -> None:
     if _JARS.exists():
         return
     print("Fetching Apache Kafka with Maven...", file=sys.stderr)
-    partial = _JARS.with_suffix(".partial")
+    partial = CACHE / "kafka.partial"
     pom = Path(__file__).with_name("pom.xml")
     fetch = ["dependency:copy-dependencies", f"-DoutputDirectory={partial}"]
+    fetch.append(f"-Dkafka.version={_VERSION}")
     subprocess.run([program("mvn", _INSTALL), "-q", "-B", "-f", pom, *fetch], check=True)
     partial.rename(_JARS)
 
