@@ -100,7 +100,9 @@ class Ownership:
                     self._feeds[lane.source] = Feed(lane.source, lane.progress.next_offset)
                 if self.is_ready:
                     log.info("Ready: tables recovered in %.1f s", time.monotonic() - started_s)
-                await self._checkpoint_until_released(shard)
+                # Before the stores close, or a step would fail on them and hide the cause.
+                with self._fatal(f"Partition {number}"):
+                    await self._checkpoint_until_released(shard)
 
     async def _run_intake(self) -> None:
         with self._fatal("Hub intake"):

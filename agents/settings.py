@@ -23,6 +23,9 @@ class WorkerSettings(Settings, frozen=True):
     """A regular expression for the whole names of the topics that hubs write to."""
 
     def __post_init__(self) -> None:
+        if self.checkpoint_seconds > self.tick_seconds:
+            # A checkpoint carries one tick at most, so quiet clocks would run slow.
+            raise ValueError("`checkpointSeconds` must not be above `tickSeconds`")
         try:
             re.compile(self.hub_topics)
         except re.error as error:

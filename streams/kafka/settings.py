@@ -48,7 +48,7 @@ class SaslSettings(Settings, frozen=True):
 class KafkaSettings(Settings, frozen=True):
     servers: str | None = None
     """Bootstrap brokers, as `HOST:PORT`, separated by commas."""
-    prefix: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9._-]{1,128}$")] = "fleetstream"
+    prefix: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9._-]{1,128}\Z")] = "fleetstream"
     """Begins the name of every topic, consumer group and transactional id."""
     partitions: _Count = 8
     """Partitions of the topics we create, and so the most workers that can share the load."""

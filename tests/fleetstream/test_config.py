@@ -51,6 +51,8 @@ def test_flags_win_over_the_file_and_leave_the_rest(load):
         ("kafka: {servers: localhost}", "HOST:PORT, not 'localhost'"),
         ("kafka: 5", "kafka must be a mapping"),
         ("worker: {hubTopics: '('}", "`hubTopics` is not a regular expression"),
+        ("worker: {checkpointSeconds: 10}", "must not be above `tickSeconds`"),
+        ('kafka: {prefix: "fleet\\n"}', "kafka.prefix: Expected `str` matching"),
         ("cluster: a\ncluster: b", "line 2: `cluster` is repeated"),
         ("cluster: |\n  prod\n", "cluster: Expected `str` matching"),
         ('sinks: {webhook: {name: "pager\\n"}}', "sinks.webhook.name: Expected `str` matching"),
