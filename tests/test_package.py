@@ -10,6 +10,7 @@ import pytest
 from devenv.processes import ROOT, Process, free_port
 from devenv.workers import Worker, http_get
 from streams.topics import FINDINGS
+from tests.support.commands import kafka_flags
 from tests.support.topics import read_until
 
 
@@ -54,7 +55,7 @@ async def test_a_worker_runs_on_kafka(fleetstream, kafka, tmp_path):
     )
     try:
         worker.ready()
-        flags = ["--kafka", kafka.servers, "--prefix", kafka.prefix]
+        flags = kafka_flags(kafka)
         await asyncio.to_thread(subprocess.check_call, [fleetstream, "replay", "--example", *flags])
         assert await read_until(
             kafka, FINDINGS, lambda seen: b"OOMKilled" in b"".join(m.value for m in seen)

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from devenv.processes import wait_for
 from streams.topics import METRICS
@@ -85,6 +86,8 @@ async def test_a_damaged_data_directory_is_rebuilt(kafka, commands):
 
 
 async def test_the_oracle_catches_a_checkpoint_that_is_not_atomic(kafka, commands):
+    # With two, the other partition's checkpoint could be the one that the worker dies in.
+    kafka = replace(kafka, partitions=1)
     await deposit(kafka)
     broken = commands.worker(kafka, **rigged("ledger", "broken-checkpoint", "die:before-offsets"))
     broken.child.wait(90)

@@ -13,6 +13,7 @@ from deploy.grafana.generate import DIRECTORY, generate
 from devenv.processes import Process, free_port, program
 from devenv.workers import http_get, write_config
 from tables.usage.catalogue import CATALOGUE
+from tests.support.commands import kafka_flags
 from tests.support.sinks import poll, running_influxdb, send, start_sink
 
 # Every character that means something to InfluxQL or to a regular expression.
@@ -71,7 +72,7 @@ async def test_every_graph_and_dropdown_has_data_for_the_recording(kafka, comman
     with running_influxdb(tmp_path / "influxdb") as influxdb:
         commands.worker(kafka)
         recording = files("fleetstream.example") / "kubelet.jsonl.gz"
-        replay = commands.run("replay", recording, "--cluster", CLUSTER, config={"kafka": kafka})
+        replay = commands.run("replay", recording, "--cluster", CLUSTER, *kafka_flags(kafka))
         assert replay.returncode == 0, replay.stderr
         await send(kafka, poll(0, {"k8s_check": 1}, cluster="other", hostname="elsewhere"))
         sink = start_sink(commands, kafka, "influxdb", url=influxdb.url)
@@ -130,7 +131,7 @@ def start_prometheus(tmp_path):
 def test_every_health_graph_has_data_from_a_worker(kafka, commands, start_prometheus):
     worker = commands.worker(kafka).ready()
     prometheus = start_prometheus(worker)
-    assert commands.run("replay", "--example", config={"kafka": kafka}).returncode == 0
+    assert commands.run("replay", "--example", *kafka_flags(kafka)).returncode == 0
     dashboard = load("pipeline")
 
     def series(query):

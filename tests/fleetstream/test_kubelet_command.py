@@ -20,7 +20,7 @@ URL = "https://127.0.0.1:1"
         (["--url", "127.0.0.1:1"], "`url` must be like https://IP:10250"),
         (["--url", "https://me:hunter2@127.0.0.1:1"], "`url` takes no user"),
         (["--url", URL, "--node", "a,b=c"], "kubelet.node"),
-        (["--url", URL, "--interval", "inf"], "under `intervalSeconds`"),
+        (["--url", URL, "--interval", "inf"], "kubelet.intervalSeconds"),
     ],
 )
 def test_a_mistake_exits_2_with_one_line(commands, flags, message):

@@ -18,6 +18,7 @@ from streams.kubelet import Poll
 from streams.times import moment
 from streams.topics import DEAD_LETTERS, KUBELET, METRICS, OUTPUTS
 from tests.support import oracle
+from tests.support.commands import kafka_flags
 from tests.support.replaying import AGENTS, replay, run_embedded
 from tests.support.topics import publish, read, read_until
 
@@ -52,7 +53,7 @@ async def test_the_example_survives_a_worker_killed_in_mid_stream(kafka, command
 
 
 async def test_replay_to_kafka_then_tail_prints_what_a_plain_replay_does(kafka, commands):
-    flags = ("--kafka", kafka.servers, "--prefix", kafka.prefix)
+    flags = kafka_flags(kafka)
     assert commands.run("topics", *flags, "--partitions", 2).returncode == 0
     assert commands.run("replay", *EXAMPLE_FILES, *flags).returncode == 0
     commands.worker(kafka, {"worker": {"store": "memory"}})
@@ -73,7 +74,7 @@ async def test_bad_records_are_listed_and_can_be_sent_again(kafka, commands):
     await publish(kafka, [good, *bad, failed_poll()])
     commands.worker(kafka).ready()
     await read_until(kafka, METRICS, lambda outputs: len(outputs) == 2)
-    flags = ("--kafka", kafka.servers, "--prefix", kafka.prefix)
+    flags = kafka_flags(kafka)
 
     listed = [
         line.split("\t")
@@ -94,7 +95,7 @@ async def test_bad_records_are_listed_and_can_be_sent_again(kafka, commands):
 async def test_a_stray_record_in_an_output_topic_is_named_and_skipped(kafka, commands):
     letter = DeadLetter.of("too late", Place(topic="in"), b"{}").to_message(time.time())
     await publish(kafka, [Message(DEAD_LETTERS, letter.key, b"stray"), letter])
-    flags = ("--kafka", kafka.servers, "--prefix", kafka.prefix)
+    flags = kafka_flags(kafka)
 
     for command in (("tail", "dead-letters"), ("dead-letters", "list")):
         result = commands.run(*command, *flags)

@@ -8,6 +8,10 @@ from devenv.processes import Process
 from devenv.workers import Worker, write_config
 
 
+def kafka_flags(kafka):
+    return "--kafka", kafka.servers, "--prefix", kafka.prefix
+
+
 class Commands:
     def __init__(self, directory):
         self.directory = directory
