@@ -2,6 +2,7 @@
 
 import heapq
 from base64 import urlsafe_b64decode, urlsafe_b64encode
+from bisect import insort
 from collections.abc import AsyncIterator, Iterable, Sequence
 from itertools import chain
 from operator import attrgetter, itemgetter
@@ -20,6 +21,7 @@ MAX_LIMIT = 1000
 # A page ends early past this: one policy's item can name thousands of clusters.
 MAX_PAGE_BYTES = 2 * 2**20
 
+# A candidate of None marks a place that a search has reached, so that it can give way there.
 Keyed = tuple[Key, Any]
 
 
@@ -75,16 +77,32 @@ class Listing(Query, kw_only=True):
         return False
 
     async def candidates(self, partitions: Sequence[Partition]) -> AsyncIterator[Keyed]:
+        """Those after the cursor, in order."""
         after = self.after
-        if self.is_ranked:
-            scans = chain.from_iterable(self.scan(partition, None) for partition in partitions)
-            ranked = [(self.rank(c), c) async for _, c in paced(scans) if self.admits(c)]
-            ranked.sort(key=itemgetter(0))
-            ordered: Iterable[Keyed] = (each for each in ranked if each[0] > (after or ()))
-        else:
-            ordered = heapq.merge(*(self.scan(p, after) for p in partitions), key=itemgetter(0))
-        async for keyed_candidate in paced(ordered):
-            yield keyed_candidate
+        if not self.is_ranked:
+            merged = heapq.merge(*(self.scan(p, after) for p in partitions), key=itemgetter(0))
+            async for key, candidate in paced(merged):
+                if candidate is not None:
+                    yield key, candidate
+            return
+        while True:
+            best = await self._best(partitions, after or ())
+            async for ranked in paced(best):
+                yield ranked
+            if len(best) <= self.limit:
+                return
+            after = best[-1][0]  # The page is not full, so some of these have gone meanwhile.
+
+    async def _best(self, partitions: Sequence[Partition], after: Key) -> list[Keyed]:
+        """One more than a page, which tells whether there is another."""
+        best: list[Keyed] = []
+        async for _, each in paced(chain.from_iterable(self.scan(p, None) for p in partitions)):
+            if each is None or (rank := self.rank(each)) <= after:
+                continue
+            if (len(best) <= self.limit or rank < best[-1][0]) and self.admits(each):
+                insort(best, (rank, each), key=itemgetter(0))
+                del best[self.limit + 1 :]
+        return best
 
     async def read(self, partitions: Sequence[Partition]) -> Stretch:
         rows: list[Row] = []
@@ -120,7 +138,7 @@ class Listing(Query, kw_only=True):
     @property
     def order_name(self) -> str:
         """A cursor is good only for the order of keys that it came from."""
-        return self.path.rpartition("/")[2] + "!" * self.is_ranked
+        return self.path.removeprefix("/api/v1/") + "!" * self.is_ranked
 
     @property
     def after(self) -> Key | None:

@@ -1,30 +1,72 @@
-"""What views read of a partition's findings: those firing, and those resolved within a day."""
+"""What views read of a partition's findings: those firing, and those resolved within a day.
 
-from collections import Counter
+The fleet's table holds findings too, which `tables.fleet.queries.current` gives in the same shapes.
+"""
+
 from collections.abc import Iterator
-from typing import get_args
 
-from streams.findings import Finding, Severity
-from tables.findings.state import FINDINGS, TALLY
-from tables.shelf import Key
+from msgspec.structs import asdict
+
+from streams.findings import Finding, Resource, Severity
+from streams.records import Data
+from streams.times import Time
+from tables.findings.state import FINDINGS, TALLY, WATCHER
+from tables.shelf import Key, Shelf
 from tables.table import Table
 
 
-def findings(
-    table: Table, *, cluster: str | None = None, after: Key | None = None
-) -> Iterator[tuple[Key, Finding]]:
+class Headline(Data, kw_only=True, gc=False):
+    """Enough of a finding to filter and rank it. Its context is most of the cost of reading it."""
+
+    fingerprint: str
+    status: str
+    reason: str
+    severity: Severity
+    title: str
+    cause: str | None = None
+    cluster: str | None = None
+    hub: str | None = None
+    resource: Resource
+    starts_at: Time
+
+
+class FindingItem(Finding, kw_only=True):
+    stale: bool = False
+
+    @property
+    def key(self) -> Key:
+        return (self.hub or self.cluster or "", self.fingerprint)
+
+
+_HEADLINES = Shelf(FINDINGS.name, Headline)
+
+
+def headlines(
+    table: Table,
+    *,
+    cluster: str | None = None,
+    fingerprint: str | None = None,
+    after: Key | None = None,
+) -> Iterator[tuple[Key, Headline]]:
     """In the order of their keys, which are a cluster and a fingerprint."""
-    return FINDINGS.scan(table, *(() if cluster is None else (cluster,)), after=after)
+    prefix = () if cluster is None else (cluster,)
+    if fingerprint is None:
+        yield from _HEADLINES.scan(table, *prefix, after=after)
+        return
+    for (name,) in TALLY.keys(table, *prefix):
+        yield from _HEADLINES.scan(table, name, fingerprint, after=after)
 
 
-def finding(table: Table, fingerprint: str) -> Finding | None:
-    found = (FINDINGS.get(table, cluster, fingerprint) for (cluster,) in TALLY.keys(table))
-    return next(filter(None, found), None)
+def finding(table: Table, cluster: str, fingerprint: str) -> FindingItem | None:
+    if (stored := FINDINGS.get(table, cluster, fingerprint)) is None:
+        return None
+    watcher = WATCHER.get(table, cluster)
+    # That the watcher is silent is the one thing about its cluster that we do know.
+    is_held = not stored.is_gone and stored.resource.kind != "Cluster"
+    return FindingItem(**asdict(stored), stale=bool(watcher and watcher.silent and is_held))
 
 
-def firing_by_severity(table: Table, *, cluster: str | None = None) -> dict[Severity, int]:
-    """Reads one small value for each cluster, and no finding."""
-    totals: Counter[str] = Counter()
-    for _, tally in TALLY.scan(table, *(() if cluster is None else (cluster,))):
-        totals.update(tally)
-    return {severity: totals[severity] for severity in get_args(Severity)}
+def firing_by_severity(table: Table) -> Iterator[dict[str, int]]:
+    """For each cluster. It reads one small value, and no finding."""
+    for _, tally in TALLY.scan(table):
+        yield {name: count for name, count in tally.items() if name != "resolved"}

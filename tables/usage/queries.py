@@ -5,7 +5,6 @@ Functions named for nodes or pods read the node usage table; the others, the clu
 """
 
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from streams.records import Data
@@ -104,20 +103,8 @@ def known_clusters(table: Table, after: Key | None = None) -> Iterator[tuple[Key
             yield (cluster,), cluster
 
 
-def known_namespaces(
-    table: Table, selection: Selection, after: Key | None = None
-) -> Iterator[tuple[Key, str]]:
-    """Those in each cluster's latest full window. The key is the cluster and the namespace."""
-    for cluster, window in fullest_windows(table, selection, after):
-        for namespace in window.namespaces:
-            if after is None or (cluster, namespace) > after:
-                yield (cluster, namespace), namespace
-
-
-def fullest_windows(
-    table: Table, selection: Selection, after: Key | None = None
-) -> Iterator[tuple[str, ClusterWindow]]:
-    for cluster in _clusters(table, selection.cluster, after):
+def fullest_windows(table: Table, selection: Selection) -> Iterator[tuple[str, ClusterWindow]]:
+    for cluster in _clusters(table, selection.cluster, None):
         fullest = FULLEST.get(table, cluster)
         if fullest and (
             window := CLUSTER_WINDOWS.get(table, cluster, format_time(fullest.start_s))
@@ -132,9 +119,11 @@ def node_sources(table: Table, selection: Selection, after: Key | None = None) -
         keys = NODES.keys(table, prefix + selection.hostname)
     else:
         keys = _keys_from(NODES, table, max(prefix, after[0] if after else ""))
-    for (source,) in takewhile(lambda key: key[0].startswith(prefix), keys):
-        cluster, hostname = cluster_and_hostname(source)
-        if selection.cluster in (None, cluster) and selection.hostname in (None, hostname):
+    takes_all = selection.cluster is None and selection.hostname is None
+    for (source,) in keys:
+        if not source.startswith(prefix):
+            return
+        if takes_all or _is_selected(source, selection):
             yield source
 
 
@@ -144,6 +133,11 @@ def selected_pods(window: PodsWindow, selection: Selection) -> list[PodTotals]:
         for pod in window.pods
         if selection.namespace in (None, pod.namespace) and selection.pod in (None, pod.name)
     ]
+
+
+def _is_selected(source: str, selection: Selection) -> bool:
+    cluster, hostname = cluster_and_hostname(source)
+    return selection.cluster in (None, cluster) and selection.hostname in (None, hostname)
 
 
 def _keys_from(shelf: Shelf[Any], table: Table, source: str) -> Iterator[Key]:

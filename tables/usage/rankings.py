@@ -1,18 +1,24 @@
-"""The top consumers of one partition, by their averages in their latest window, highest first.
+"""The top consumers, by their averages in their latest window.
 
-To merge partitions, pass all of their consumers to `highest`.
+A search yields those that may make the list, and None for each read that found no such one, so
+that its caller can give way to the agents. `highest` picks the list from any number of searches.
 """
 
+from bisect import insort
 from collections.abc import Iterable, Iterator
 from heapq import nsmallest
+from operator import itemgetter
 from typing import Literal
+
+import msgspec
 
 from streams.records import Data
 from streams.times import Time, format_time, moment
+from tables.shelf import Shelf
 from tables.table import Table
 from tables.usage.catalogue import NAMESPACE_NAMES
 from tables.usage.cluster_windows import ClusterWindow
-from tables.usage.history import LATEST, PODS, Latest, Load, PodsWindow, cluster_and_hostname
+from tables.usage.history import LATEST, PODS, Load, PodsWindow, cluster_and_hostname
 from tables.usage.queries import Selection, fullest_windows, node_sources, selected_pods
 
 Measure = Literal["cpu", "memory"]
@@ -37,63 +43,103 @@ class Consumer(Data, kw_only=True):
         return self.cpu_percent if by == "cpu" else self.memory_bytes
 
 
+Search = Iterator[Consumer | None]
+
+
+class _NodeLoad(msgspec.Struct, array_like=True, gc=False):
+    """`Latest` without its peaks, which are most of it."""
+
+    start_s: int
+    end_s: int
+    load: Load
+
+
+_NODE_LOADS = Shelf(LATEST.name, _NodeLoad)
+
+
+class _Bar:
+    """What it takes to be among the highest so far. Of equal amounts, the first name wins."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._ranks: list[tuple[float, tuple[str, ...]]] = []
+
+    def is_within(self, amount: float, names: tuple[str, ...]) -> bool:
+        return len(self._ranks) < self._limit or (-amount, names) <= self._ranks[-1]
+
+    def enter(self, amount: float | None, names: tuple[str, ...]) -> bool:
+        if amount is None or not self.is_within(amount, names):
+            return False
+        insort(self._ranks, (-amount, names))
+        del self._ranks[self._limit :]
+        return True
+
+
 def highest(consumers: Iterable[Consumer], by: Measure, limit: int) -> list[Consumer]:
     def rank(one: Consumer) -> tuple[float, str, str, str, str]:
         amount = one.amount(by) or 0
         return -amount, one.cluster, one.hostname or "", one.namespace or "", one.pod or ""
 
-    return nsmallest(limit, (one for one in consumers if one.amount(by) is not None), key=rank)
+    return nsmallest(limit, consumers, key=rank)
 
 
-def top_nodes(table: Table, selection: Selection, by: Measure, limit: int) -> list[Consumer]:
-    nodes = [
-        _consumer(latest, latest.load, *cluster_and_hostname(source))
-        for source, latest in _latest(table, selection)
-    ]
-    return highest(nodes, by, limit)
+def nodes(tables: Iterable[Table], selection: Selection, by: Measure, limit: int) -> Search:
+    bar, index = _Bar(limit), _LOAD_INDEX[by]
+    for table in tables:
+        for source in node_sources(table, selection):
+            latest, node = _NODE_LOADS.get(table, source), cluster_and_hostname(source)
+            if latest and bar.enter(latest.load[index], node):
+                yield _consumer(latest, latest.load, *node)
+            else:
+                yield None
 
 
-def top_pods(table: Table, selection: Selection, by: Measure, limit: int) -> list[Consumer]:
+def pods(tables: Iterable[Table], selection: Selection, by: Measure, limit: int) -> Search:
     """Reads the pods of only those nodes whose busiest pod could make the list."""
-    index = _LOAD_INDEX[by]
-    candidates = []
-    for source, latest in _latest(table, selection):
-        peaks = latest.peaks.items()
-        if amounts := [peak[index] for name, peak in peaks if selection.namespace in (None, name)]:
-            candidates.append((-max(amounts), cluster_and_hostname(source), source, latest.start_s))
+    bar, amount_of = _Bar(limit), itemgetter(_LOAD_INDEX[by])
+    prospects = []
+    for table in tables:
+        for source in node_sources(table, selection):
+            if (latest := LATEST.get(table, source)) and (
+                peaks := _selected(latest.peaks, selection.namespace)
+            ):
+                prospects.append((max(map(amount_of, peaks)), source, latest.start_s, table))
+            yield None
 
-    top: list[Consumer] = []
-    for negative_peak, node, source, start_s in sorted(candidates):
-        if top and len(top) == limit:
-            last = top[-1]
-            if (negative_peak, node) > (-(last.amount(by) or 0), (last.cluster, last.hostname)):
-                break
-        if window := PODS.get(table, source, format_time(start_s)):
-            pods = selected_pods(window, selection)
-            found = [_consumer(window, pod.load, *node, pod.namespace, pod.name) for pod in pods]
-            top = highest(top + found, by, limit)
-    return top
-
-
-def top_namespaces(table: Table, selection: Selection, by: Measure, limit: int) -> list[Consumer]:
-    """Across each cluster's nodes, from the cluster usage table."""
-    namespaces = (
-        _consumer(window, (row[_NAMESPACE_CPU], row[_NAMESPACE_MEMORY]), cluster, None, name)
-        for cluster, window in fullest_windows(table, selection)
-        for name, row in window.namespaces.items()
-        if selection.namespace in (None, name)
-    )
-    return highest(namespaces, by, limit)
+    prospects.sort(key=itemgetter(0), reverse=True)
+    for peak, source, start_s, table in prospects:
+        node = cluster_and_hostname(source)
+        if not bar.is_within(peak, ()):
+            break
+        if bar.is_within(peak, node) and (window := PODS.get(table, source, format_time(start_s))):
+            for pod in selected_pods(window, selection):
+                if bar.enter(amount_of(pod.load), (*node, pod.namespace, pod.name)):
+                    yield _consumer(window, pod.load, *node, pod.namespace, pod.name)
+        yield None
 
 
-def _latest(table: Table, selection: Selection) -> Iterator[tuple[str, Latest]]:
-    for source in node_sources(table, selection):
-        if latest := LATEST.get(table, source):
-            yield source, latest
+def namespaces(tables: Iterable[Table], selection: Selection, by: Measure, limit: int) -> Search:
+    """Across each cluster's nodes, from the cluster usage tables."""
+    bar, index = _Bar(limit), _LOAD_INDEX[by]
+    for table in tables:
+        for cluster, window in fullest_windows(table, selection):
+            for name, row in window.namespaces.items():
+                load = row[_NAMESPACE_CPU], row[_NAMESPACE_MEMORY]
+                if selection.namespace in (None, name) and bar.enter(load[index], (cluster, name)):
+                    yield _consumer(window, load, cluster, None, name)
+            yield None
+
+
+def _selected(
+    peaks: dict[str, tuple[float, float]], namespace: str | None
+) -> Iterable[tuple[float, float]]:
+    if namespace is None:
+        return peaks.values()
+    return [peaks[namespace]] if namespace in peaks else []
 
 
 def _consumer(
-    window: Latest | PodsWindow | ClusterWindow,
+    window: _NodeLoad | PodsWindow | ClusterWindow,
     load: Load,
     cluster: str,
     hostname: str | None,

@@ -4,7 +4,9 @@ import re
 
 from playwright.async_api import expect
 
-from tests.support.web import Story, generated_fleet, served
+from tests.support import usage
+from tests.support.objects import crashing, pod
+from tests.support.web import Story, generated_fleet, served, watched
 
 SECTIONS = ["", "compliance", "clusters", "findings", "usage"]
 
@@ -93,6 +95,30 @@ async def test_a_silent_hubs_clusters_are_marked_stale(console, demo):
     await expect(console.main).to_contain_text("Hub hub-stores is silent")
 
 
+async def test_a_silent_watchers_findings_are_marked_stale(console):
+    story = watched(pod(app=crashing()))
+    story.wait_until(300)
+    async with served(story.pipeline) as server:
+        [crash] = await server.items("findings", reason="CrashLoopBackOff")
+        await console.open(server, "findings")
+        await expect(console.main.locator(".tag.stale")).to_have_count(1)
+
+        await console.follow(crash["title"], crash["title"])
+
+        await expect(console.main).to_contain_text("The watcher of cluster prod is silent")
+
+
+async def test_a_finding_leads_to_its_cause(console, demo):
+    finding = next(each for each in await demo.items("findings") if "cause" in each)
+    await console.open(demo, f"findings/{finding['fingerprint']}")
+
+    await console.follow(finding["cause"], "Findings")
+
+    await expect(console.rows().filter(has_text=finding["resource"]["name"])).to_contain_text(
+        finding["cause"]
+    )
+
+
 async def test_findings_are_filtered_and_the_filters_survive_a_reload(console, demo):
     wanted = await demo.items(
         "findings", status="firing", severity="HIGH", namespace="batch", order="worst"
@@ -142,6 +168,30 @@ async def test_usage_narrows_from_the_cluster_to_a_node_a_namespace_and_a_pod(co
         await expect(console.panel("CPU").get_by_role("img").first).to_be_attached()
 
     await expect(console.panel("CPU")).to_contain_text(f"{top['cpuPercent'] * 10:.0f}m")
+
+
+async def test_a_pod_that_has_moved_shows_its_latest_figure(console):
+    story = Story()
+    for start, node, mib in ((0, "z", 100), (60, "a", 200)):
+        story.send(start, usage.poll(start, usage.pod(start, mib=mib, uid=node), node=node))
+    story.end()
+    async with served(story.pipeline) as server:
+        await console.open(server, "usage?pod=web")
+
+        await expect(console.panel("Memory")).to_contain_text("200 MiB at 00:01")
+
+
+async def test_a_top_consumer_that_is_no_longer_measured_says_so(console):
+    story = Story()
+    for second, cluster in ((0, "gone"), (3600, "prod")):
+        story.send(second, usage.poll(second, usage.pod(second), cluster=cluster))
+    story.wait_until(3700)
+    async with served(story.pipeline) as server:
+        await console.open(server, "usage?measure=memory")
+
+        await expect(console.rows(console.panel("Namespaces"))).to_have_text(
+            [re.compile("^shopgonemeasured 1h ago100 MiB$"), re.compile("^shopprod100 MiB$")]
+        )
 
 
 async def test_no_page_is_wider_than_a_phone(console, demo):

@@ -21,6 +21,7 @@ from tables.shelf import key_of
 from tables.stores import MemoryStore
 from tables.table import Table
 from tests.support.fleet import managed_cluster, policy, status
+from tests.support.objects import Watch
 from tests.support.timeline import Outputs, Timeline
 
 TOKEN = "s3cret-for-tests"
@@ -128,6 +129,15 @@ class Story(Timeline):
 
     def list_clusters(self, second, hub, *names):
         self.send_hub(second, hub, wire.MANAGED_CLUSTERS, list(map(managed_cluster, names)))
+
+
+def watched(*manifests):
+    """A cluster whose watcher sent a heartbeat and these at 0, in a pipeline of all the agents."""
+    watch = Watch()
+    watch.pipeline = Story().pipeline
+    watch.heartbeat(0)
+    watch.put(0, *manifests)
+    return watch
 
 
 def generated_fleet(hubs, clusters, policies, days=1):

@@ -1,7 +1,7 @@
 """Pairs of a policy and a cluster: counted by group, day by day, and all at once."""
 
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice, takewhile
+from itertools import chain, groupby, takewhile
 from operator import attrgetter
 from typing import Annotated
 
@@ -18,6 +18,7 @@ from tables.fleet.journal import countdown
 from tables.fleet.queries import current
 from tables.fleet.queries.counts import (
     GROUPINGS,
+    Counting,
     Counts,
     counts,
     daily_counts,
@@ -54,20 +55,20 @@ class _Counting(Listing, kw_only=True):
     def order_name(self) -> str:
         return f"{super().order_name} {self.by}"
 
-    def count(self, table: Table, hub: str, after: Key | None) -> Iterator[Counts]:
+    def count(self, table: Table, hub: str, after: Key | None) -> Counting:
         raise NotImplementedError
 
     def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
         for owner in current.hubs(partition.fleet, hub=self.hub):
             for item in self._of_hub(partition.fleet, owner.hub, after):
-                yield item.key, (item, partition.fleet)
+                yield (item.key, (item, partition.fleet)) if item else (owner.key, None)
 
-    def _of_hub(self, table: Table, hub: str, after: Key | None) -> Iterator[Counts]:
+    def _of_hub(self, table: Table, hub: str, after: Key | None) -> Iterator[Counts | None]:
         if self.group is None:
-            return self.count(table, hub, after)
+            return self.count(table, hub, after).steps
         start = (hub if is_in_key_order(self.by) else "", self.group)
-        onwards = self.count(table, hub, max(start, after or ()))
-        return takewhile(lambda item: item.group == self.group, onwards)
+        onwards = self.count(table, hub, max(start, after or ())).steps
+        return takewhile(lambda item: item is None or item.group == self.group, onwards)
 
     async def candidates(self, partitions: Sequence[Partition]) -> AsyncIterator[Keyed]:
         if is_in_key_order(self.by):
@@ -75,13 +76,23 @@ class _Counting(Listing, kw_only=True):
                 yield candidate
             return
         # A group spans hubs, and each hub's shares come in key order.
-        after, shares = self.after, []
-        for partition in partitions:
-            for owner in list(current.hubs(partition.fleet, hub=self.hub)):
-                first = islice(self._of_hub(partition.fleet, owner.hub, after), self.limit + 1)
-                shares.append([share async for share in paced(first)])
-        for total in merge(chain.from_iterable(shares)):
+        totals: list[Counts] = []
+        for table in (partition.fleet for partition in partitions):
+            async for owner in paced(current.hubs(table, hub=self.hub)):
+                shares = await self._first_shares(table, owner.hub)
+                totals = merge(chain(totals, shares))[: self.limit + 1]
+        for total in totals:
             yield total.key, (total, None)
+
+    async def _first_shares(self, table: Table, hub: str) -> list[Counts]:
+        """One more than a page, which tells whether there is another."""
+        shares = []
+        async for share in paced(self._of_hub(table, hub, self.after)):
+            if share is not None:
+                shares.append(share)
+            if len(shares) > self.limit:
+                break
+        return shares
 
     def present(self, candidate: tuple[Counts, Table | None]) -> Counts:
         item, table = candidate
@@ -115,7 +126,7 @@ class ComplianceNow(_Counting, kw_only=True):
     def is_ranked(self) -> bool:
         return self.order == "worst"
 
-    def count(self, table: Table, hub: str, after: Key | None) -> Iterator[Counts]:
+    def count(self, table: Table, hub: str, after: Key | None) -> Counting:
         return counts(table, self.by, hub=hub, after=after)
 
     def rank(self, candidate: tuple[Counts, Table]) -> Key:
@@ -130,7 +141,7 @@ class ComplianceHistory(_Counting, kw_only=True):
 
     days: Days = 30
 
-    def count(self, table: Table, hub: str, after: Key | None) -> Iterator[Counts]:
+    def count(self, table: Table, hub: str, after: Key | None) -> Counting:
         return daily_counts(table, self.by, hub=hub, days=self.days, after=after)
 
 

@@ -2,51 +2,22 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from operator import itemgetter
-from typing import Annotated, Literal, NamedTuple, get_args
-
-from msgspec.structs import asdict
+from typing import Annotated, Literal, get_args
 
 from fleetstream.views.api.parameters import ANY_OF, Cluster, Exact, Hub, Order
 from fleetstream.views.listing import Keyed, Listing
 from fleetstream.views.query import Partition, about, among, equal, mentions
-from streams.findings import Resource, Severity
-from streams.records import Data
-from streams.times import Time
-from tables.findings.state import FINDINGS
-from tables.fleet.findings import FIRING
+from streams.findings import Severity
+from tables.findings import queries
+from tables.findings.queries import FindingItem, Headline
 from tables.fleet.journal import countdown
 from tables.fleet.queries import current
-from tables.fleet.queries.current import FindingItem
-from tables.shelf import Key, Shelf
-from tables.table import Table
+from tables.shelf import Key
 
-_WORST_FIRST = get_args(Severity)[::-1]
+_SEVERITY_RANKS = {name: str(rank) for rank, name in enumerate(reversed(get_args(Severity)))}
 
-
-class Headline(Data, kw_only=True, gc=False):
-    """Enough of a finding to filter and rank it. Its context is most of the cost of reading it."""
-
-    fingerprint: str
-    status: str
-    reason: str
-    severity: Severity
-    title: str
-    cluster: str | None = None
-    hub: str | None = None
-    resource: Resource
-    starts_at: Time
-
-
-FLEET_HEADLINES = Shelf(FIRING.name, Headline)
-_CLUSTER_HEADLINES = Shelf(FINDINGS.name, Headline)
-
-
-class _Found(NamedTuple):
-    headline: Headline
-    table: Table
-    is_of_fleet: bool
+_Found = tuple[Headline, Partition]
 
 
 class Findings(Listing, kw_only=True):
@@ -59,6 +30,7 @@ class Findings(Listing, kw_only=True):
     status: Annotated[list[Literal["firing", "resolved"]] | None, ANY_OF] = None
     severity: Annotated[list[Severity] | None, ANY_OF] = None
     reason: Exact = None
+    cause: Exact = None
     hub: Hub = None
     cluster: Cluster = None
     kind: Annotated[str | None, about("Its resource's kind.")] = None
@@ -72,50 +44,52 @@ class Findings(Listing, kw_only=True):
         return self.order == "worst"
 
     def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
-        of_fleet = self._scan(partition, FLEET_HEADLINES, self.hub, after)
-        of_clusters = self._scan(partition, _CLUSTER_HEADLINES, self.cluster, after)
-        if self.is_ranked:
-            return chain(of_fleet, of_clusters)
+        for key, headline in self._headlines(partition, after):
+            yield key, (headline, partition)
+
+    def _headlines(self, partition: Partition, after: Key | None) -> Iterator[tuple[Key, Headline]]:
+        only = self.fingerprint
+        of_fleet = current.headlines(partition.fleet, hub=self.hub, fingerprint=only, after=after)
+        if self.hub is not None:
+            return of_fleet
+        of_clusters = queries.headlines(
+            partition.findings, cluster=self.cluster, fingerprint=only, after=after
+        )
         return heapq.merge(of_fleet, of_clusters, key=itemgetter(0))
 
-    def _scan(
-        self, partition: Partition, shelf: Shelf[Headline], source: str | None, after: Key | None
-    ) -> Iterator[Keyed]:
-        is_of_fleet = shelf is FLEET_HEADLINES
-        table = partition.fleet if is_of_fleet else partition.findings
-        for key in shelf.keys(table, *(() if source is None else (source,)), after=after):
-            headline = shelf.get(table, *key) if self.fingerprint in (None, key[1]) else None
-            yield key, headline and _Found(headline, table, is_of_fleet)
+    def admits(self, found: _Found) -> bool:
+        return self._matches(found[0])
 
-    def admits(self, found: _Found | None) -> bool:
-        if found is None:
-            return False
-        headline = found.headline
+    def _matches(self, finding: Headline | FindingItem) -> bool:
+        resource = finding.resource
         return (
-            among(self.status, headline.status)
-            and among(self.severity, headline.severity)
+            among(self.status, finding.status)
+            and among(self.severity, finding.severity)
             and equal(
-                (self.reason, headline.reason),
-                (self.hub, headline.hub),
-                (self.cluster, headline.cluster),
-                (self.kind, headline.resource.kind),
-                (self.namespace, headline.resource.namespace),
-                (self.name, headline.resource.name),
+                (self.reason, finding.reason),
+                (self.cause, finding.cause),
+                (self.cluster, finding.cluster),
+                (self.kind, resource.kind),
+                (self.namespace, resource.namespace),
+                (self.name, resource.name),
             )
-            and mentions(self.search, headline.title, headline.reason)
+            and mentions(self.search, finding.title, finding.reason)
         )
 
     def rank(self, found: _Found) -> Key:
         """Firing before resolved, then by severity, then the newest."""
-        headline = found.headline
-        severity = str(_WORST_FIRST.index(headline.severity))
+        headline = found[0]
         newest = countdown(headline.starts_at.timestamp())
-        return (headline.status, severity, newest, headline.fingerprint)
+        return (headline.status, _SEVERITY_RANKS[headline.severity], newest, headline.fingerprint)
 
     def present(self, found: _Found) -> FindingItem | None:
-        headline, table, is_of_fleet = found
-        if is_of_fleet:
-            hub, fingerprint = headline.hub, headline.fingerprint
-            return next(current.findings(table, hub=hub, fingerprint=fingerprint), None)
-        finding = FINDINGS.get(table, headline.cluster or "", headline.fingerprint)
-        return None if finding is None else FindingItem(**asdict(finding))
+        headline, partition = found
+        hub, fingerprint = headline.hub, headline.fingerprint
+        if hub is None:
+            finding = queries.finding(partition.findings, headline.cluster or "", fingerprint)
+        else:
+            finding = next(
+                current.findings(partition.fleet, hub=hub, fingerprint=fingerprint), None
+            )
+        # The agents have run since its headline was read, and may have resolved it.
+        return finding if finding and self._matches(finding) else None

@@ -7,33 +7,21 @@ from typing import Annotated, get_args
 
 import msgspec
 
-from fleetstream.views.api.findings import FLEET_HEADLINES
 from fleetstream.views.query import Partition, Query, about, paced
 from streams.findings import Severity
 from streams.fleet import Phase, State
 from streams.records import Data
 from streams.times import Time, moment
 from tables.clocks import CLOCKS, LIVE
-from tables.findings.state import TALLY
-from tables.fleet.clusters import CLUSTERS
-from tables.fleet.matrix import MATRICES
+from tables.findings.queries import firing_by_severity
 from tables.fleet.queries import current
 from tables.fleet.queries.counts import counts
-from tables.shelf import Shelf
+from tables.fleet.queries.totals import policy_count, standings
 from tables.table import Table
 
 UNKNOWN_PHASE = "Unknown"
 _MAX_LABEL_KEYS = 50
 _PHASES = (*get_args(Phase), UNKNOWN_PHASE)
-
-
-class _Standing(msgspec.Struct, gc=False):
-    phase: str = UNKNOWN_PHASE
-    available: bool | None = None
-    labels: dict[str, msgspec.Raw] = {}
-
-
-_STANDINGS = Shelf(CLUSTERS.name, _Standing)
 
 
 class Summary(Data, kw_only=True):
@@ -70,9 +58,9 @@ class FleetSummary(Query):
         for partition in partitions:
             await _count_hubs(partition.fleet, totals)
             await _count_clusters(partition.fleet, totals)
-            async for _, headline in paced(FLEET_HEADLINES.scan(partition.fleet)):
+            async for _, headline in paced(current.headlines(partition.fleet)):
                 totals["findings"][headline.severity] += 1
-            async for _, by_severity in paced(TALLY.scan(partition.findings)):
+            async for by_severity in paced(firing_by_severity(partition.findings)):
                 totals["findings"].update(by_severity)
         plain = {name: dict(counter) for name, counter in totals.items()}
         times_s = []
@@ -107,7 +95,7 @@ _TALLIES = ("hubs", "clusters", "pairs", "findings", "labels", "things")
 async def _count_hubs(table: Table, totals: dict[str, Counter[str]]) -> None:
     async for hub in paced(current.hubs(table)):
         totals["hubs"][hub.status] += 1
-        totals["things"]["policies"] += sum(1 for _ in MATRICES.keys(table, hub.hub))
+        totals["things"]["policies"] += policy_count(table, hub.hub)
         for pairs in counts(table, "hub", hub=hub.hub):
             totals["pairs"].update(
                 compliant=pairs.compliant,
@@ -118,8 +106,8 @@ async def _count_hubs(table: Table, totals: dict[str, Counter[str]]) -> None:
 
 
 async def _count_clusters(table: Table, totals: dict[str, Counter[str]]) -> None:
-    async for _, cluster in paced(_STANDINGS.scan(table)):
-        totals["clusters"][cluster.phase] += 1
+    async for cluster in paced(standings(table)):
+        totals["clusters"][cluster.phase or UNKNOWN_PHASE] += 1
         totals["labels"].update(cluster.labels.keys())
         if cluster.phase == "Imported" and cluster.available is False:
             totals["things"]["unavailable"] += 1

@@ -65,15 +65,12 @@ class Windows(Listing, kw_only=True):
         self, table: Table, selection: Selection, after: Key | None
     ) -> Iterator[Keyed]:
         for source in queries.node_sources(table, selection, after):
-            yield (source,), None  # A search that finds nothing must give way too.
-            node = on_node(selection, source)
+            yield (source,), None
+            node = Selection(*cluster_and_hostname(source), selection.namespace, selection.pod)
             if self.level == "pod":
                 yield from queries.pod_windows(table, node, after)
             else:
                 yield from queries.node_windows(table, node, after, overall_only=self.totals)
-
-    def admits(self, window: Usage | None) -> bool:
-        return window is not None
 
     def present(self, window: Usage) -> Usage:
         if self.level == "namespace":
@@ -114,7 +111,3 @@ class Nodes(Listing, kw_only=True):
 
     def admits(self, node: KnownNode) -> bool:
         return among(self.status, node.status)
-
-
-def on_node(selection: Selection, source: str) -> Selection:
-    return Selection(*cluster_and_hostname(source), selection.namespace, selection.pod)

@@ -1,13 +1,13 @@
 """Pairs counted by state, for groups of policies or of clusters: now, and for each UTC day.
 
-A hub yields its own part of each group. Grouped by `hub` or `cluster`, parts are whole and come in
-key order. Otherwise the caller takes them all, from every partition, and adds them with `merge`.
+A hub yields its own part of each group. Grouped by `hub`, `cluster` or `policy`, parts are whole
+and come in key order. Otherwise the caller takes them from every hub, and adds them with `merge`.
 """
 
 import datetime
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from dataclasses import dataclass
 
 import msgspec
 
@@ -15,7 +15,7 @@ from streams.errors import BadInput
 from streams.records import Data
 from tables.fleet.clusters import CLUSTERS
 from tables.fleet.history import CURRENT, OPENING, WORST, Axis, Totals
-from tables.fleet.queries.current import hubs, spec_of
+from tables.fleet.queries.current import HubItem, hubs, spec_of
 from tables.fleet.queries.days import Day, days_of
 from tables.shelf import Key, Shelf
 from tables.table import Table
@@ -44,6 +44,21 @@ class Counts(Data, kw_only=True, gc=False):
         return (self.hub or "", self.group, self.day.isoformat() if self.day else "")
 
 
+@dataclass
+class Counting:
+    """Counts, to be read once. A hub's first can take much reading: `steps` has a None for each
+    read, so that a caller can give way to the agents."""
+
+    steps: Iterator[Counts | None]
+
+    def __iter__(self) -> Iterator[Counts]:
+        return filter(None, self.steps)
+
+
+# The totals of a day, or of now.
+_Sheet = tuple[Day | None, Totals]
+
+
 class _Labelled(msgspec.Struct):
     labels: dict[str, str] = {}
 
@@ -56,17 +71,14 @@ def is_in_key_order(by: str) -> bool:
     return by in ("hub", "cluster", "policy")
 
 
-def counts(
-    table: Table, by: str, *, hub: str | None = None, after: Key | None = None
-) -> Iterator[Counts]:
+def counts(table: Table, by: str, *, hub: str | None = None, after: Key | None = None) -> Counting:
     """Raises `BadInput` unless `by` is among `GROUPINGS`."""
     axis = _axis(by)
-    for owner in hubs(table, hub=hub):
-        groups = _grouped(CURRENT.get(table, owner.hub, axis) or {}, _grouper(table, owner.hub, by))
-        for group in sorted(groups):
-            item = _counts(by, owner.hub, group, groups[group], stale=owner.stale)
-            if after is None or item.key > after:
-                yield item
+
+    def sheets(owner: HubItem) -> Iterable[_Sheet]:
+        return [(None, CURRENT.get(table, owner.hub, axis) or {})]
+
+    return Counting(_steps(table, by, hub, after or (), sheets))
 
 
 def daily_counts(
@@ -76,24 +88,14 @@ def daily_counts(
     hub: str | None = None,
     days: int | None = None,
     after: Key | None = None,
-) -> Iterator[Counts]:
+) -> Counting:
     """Each pair counts once a day, in its worst state. `days` limits history to the latest."""
     axis = _axis(by)
-    for owner in hubs(table, hub=hub):
-        start = after[:2] if after and is_in_key_order(by) else ()
-        if owner.key < start[:1]:
-            continue
-        grouper = _grouper(table, owner.hub, by)
-        daily = _daily_totals(table, owner.hub, axis, days_of(table, owner, days))
-        grouped = [(day, _grouped(totals, grouper)) for day, totals in daily][::-1]
-        names = sorted({group for _, groups in grouped for group in groups})
-        for group in (name for name in names if (owner.hub, name) >= start):
-            items = (
-                _counts(by, owner.hub, group, groups[group], day=day.date, stale=day.stale)
-                for day, groups in grouped
-                if group in groups
-            )
-            yield from (item for item in items if after is None or item.key > after)
+
+    def sheets(owner: HubItem) -> Iterable[_Sheet]:
+        return _daily_totals(table, owner.hub, axis, days_of(table, owner, days))
+
+    return Counting(_steps(table, by, hub, after or (), sheets))
 
 
 def merge(parts: Iterable[Counts]) -> list[Counts]:
@@ -122,28 +124,44 @@ def _axis(by: str) -> Axis:
     return "policy"
 
 
-def _grouper(table: Table, hub: str, by: str) -> Callable[[str], list[str]]:
-    """Gives the groups of a policy or a cluster, by what it is like now."""
+def _steps(
+    table: Table,
+    by: str,
+    hub: str | None,
+    after: Key,
+    sheets_of: Callable[[HubItem], Iterable[_Sheet]],
+) -> Iterator[Counts | None]:
+    for owner in hubs(table, hub=hub):
+        scope = owner.hub if is_in_key_order(by) else ""
+        if (scope,) < after[:1]:
+            continue
+        oldest_first: list[_Sheet] = []
+        names: set[str] = set()
+        for day, totals in sheets_of(owner):
+            oldest_first.insert(0, (day, totals))
+            names.update(totals)
+            yield None
+        members = defaultdict(list)
+        for name in sorted(names):  # As they lie on disk.
+            for group in _groups(table, owner.hub, by, name):
+                members[group].append(name)
+            yield None
+        for group in sorted(group for group in members if (scope, group) >= after[:2]):
+            for day, totals in oldest_first:
+                rows = [totals[name] for name in members[group] if name in totals]
+                if rows and (item := _counts(by, owner, group, day, rows)).key > after:
+                    yield item
 
-    @cache
-    def groups(name: str) -> list[str]:
-        if by in _SPEC_FIELDS:
-            spec = spec_of(table, hub, name)
-            return (getattr(spec, _SPEC_FIELDS[by]) if spec else []) or [UNGROUPED]
-        if by.startswith(_LABEL):
-            cluster = _LABELS.get(table, hub, name) or _Labelled()
-            return [cluster.labels.get(by.removeprefix(_LABEL), UNGROUPED)]
-        return [hub if by == "hub" else name]
 
-    return groups
-
-
-def _grouped(totals: Totals, grouper: Callable[[str], list[str]]) -> dict[str, list[list[int]]]:
-    rows = defaultdict(list)
-    for name, row in totals.items():
-        for group in grouper(name):
-            rows[group].append(row)
-    return rows
+def _groups(table: Table, hub: str, by: str, name: str) -> list[str]:
+    """The groups of a policy or a cluster, by what it is like now."""
+    if by in _SPEC_FIELDS:
+        spec = spec_of(table, hub, name)
+        return (getattr(spec, _SPEC_FIELDS[by]) if spec else []) or [UNGROUPED]
+    if by.startswith(_LABEL):
+        cluster = _LABELS.get(table, hub, name) or _Labelled()
+        return [cluster.labels.get(by.removeprefix(_LABEL), UNGROUPED)]
+    return [hub if by == "hub" else name]
 
 
 def _daily_totals(
@@ -160,24 +178,16 @@ def _daily_totals(
         yield day, totals or carried or {}
 
 
-def _counts(
-    by: str,
-    hub: str,
-    group: str,
-    rows: list[list[int]],
-    *,
-    stale: bool,
-    day: datetime.date | None = None,
-) -> Counts:
+def _counts(by: str, owner: HubItem, group: str, day: Day | None, rows: list[list[int]]) -> Counts:
     compliant, unknown, pending, non_compliant, transitions = map(sum, zip(*rows, strict=True))
     return Counts(
-        hub=hub if is_in_key_order(by) else None,
+        hub=owner.hub if is_in_key_order(by) else None,
         group=group,
-        day=day,
+        day=day.date if day else None,
         compliant=compliant,
         non_compliant=non_compliant,
         pending=pending,
         unknown=unknown,
         transitions=transitions if day else None,
-        stale=stale,
+        stale=day.stale if day else owner.stale,
     )

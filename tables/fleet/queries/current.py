@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from msgspec.structs import asdict
 
-from streams.findings import Finding
 from streams.fleet import Cluster, Compliance, Hub
+from tables.findings.queries import FindingItem, Headline
 from tables.fleet.clusters import CLUSTERS
 from tables.fleet.findings import FIRING
 from tables.fleet.hubs import LIVENESS
@@ -17,6 +17,8 @@ from tables.shelf import Key, Shelf
 from tables.table import Table
 
 V = TypeVar("V")
+
+_HEADLINES = Shelf(FIRING.name, Headline)
 
 
 class HubItem(Hub, kw_only=True):
@@ -43,14 +45,6 @@ class PolicyItem(Compliance, kw_only=True):
     @property
     def key(self) -> Key:
         return (self.hub, self.policy_id)
-
-
-class FindingItem(Finding, kw_only=True):
-    stale: bool = False
-
-    @property
-    def key(self) -> Key:
-        return (self.hub or "", self.fingerprint)
 
 
 def hubs(table: Table, *, hub: str | None = None, after: Key | None = None) -> Iterator[HubItem]:
@@ -83,6 +77,17 @@ def findings(
     for owner, _, finding in _by_hub(table, FIRING, hub, fingerprint, after):
         # That the hub is silent is the one thing about it that we do know.
         yield FindingItem(**asdict(finding), stale=owner.stale and finding.resource.kind != "Hub")
+
+
+def headlines(
+    table: Table,
+    *,
+    hub: str | None = None,
+    fingerprint: str | None = None,
+    after: Key | None = None,
+) -> Iterator[tuple[Key, Headline]]:
+    for owner, name, headline in _by_hub(table, _HEADLINES, hub, fingerprint, after):
+        yield (owner.hub, name), headline
 
 
 def spec_of(table: Table, hub: str, policy_id: str) -> Spec | None:

@@ -9,7 +9,7 @@ from tables.fleet.history import CURRENT, PAIR_DAYS, WORST, PairDay
 from tables.fleet.matrix import MATRICES, STATES, Matrix
 from tables.fleet.queries.current import hubs, spec_of
 from tables.fleet.queries.days import Day, days_of
-from tables.shelf import Key
+from tables.shelf import Key, encode_value
 from tables.table import Table
 
 
@@ -44,7 +44,7 @@ def pair_histories(
 ) -> Iterator[PairHistory]:
     """In key order. `days` limits history to the latest."""
     for owner in hubs(table, hub=hub):
-        if cluster is not None and not _ever_had(table, owner.hub, cluster):
+        if cluster is not None and not _may_have_had(table, owner.hub, cluster):
             continue
         calendar = days_of(table, owner, days)
         for policy in _policies(table, owner.hub) if policy_id is None else [policy_id]:
@@ -52,11 +52,13 @@ def pair_histories(
                 yield from _of_policy(table, owner.hub, policy, cluster, calendar, after or ())
 
 
-def _ever_had(table: Table, hub: str, cluster: str) -> bool:
+def _may_have_had(table: Table, hub: str, cluster: str) -> bool:
+    """Looks for the name among the stored bytes: decoding a large hub's days takes far too long."""
+    name = encode_value(cluster)
     return any(
-        cluster in totals
+        name in (table.get(shelf.path(*key)) or b"")
         for shelf in (CURRENT, WORST)
-        for _, totals in shelf.scan(table, hub, "cluster")
+        for key in shelf.keys(table, hub, "cluster")
     )
 
 

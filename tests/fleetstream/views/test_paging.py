@@ -71,8 +71,34 @@ async def test_the_top_consumers_are_the_top_of_all_nodes():
     assert [(each["hostname"], each["pod"]) for each in top] == expected
 
 
+async def test_a_pod_that_is_idle_outranks_those_whose_use_is_unknown():
+    story = Story()
+    for second in (0, 30):
+        still = usage.cpu_used(second, 5)
+        idle = usage.pod(second, cpu=still, containers=[usage.container(second, cpu=still)])
+        story.send(second, usage.poll(second, idle, node="b"))
+    story.send(30, usage.poll(30, usage.pod(30, "new"), node="a"))
+    story.end()
+
+    async with served(story.pipeline) as api:
+        top = (await api.get("usage/top", limit=1))["items"]
+
+    assert [(each["pod"], each["cpuPercent"]) for each in top] == [("web", 0)]
+
+
 @pytest.mark.parametrize(
-    "route", ["summary", "clusters?search=none", "usage?pod=none", "usage/top", "compliance/matrix"]
+    "route",
+    [
+        "summary",
+        "clusters?search=none",
+        "usage?pod=none",
+        "usage/top",
+        "usage/top?by=hostname",
+        "compliance/matrix",
+        "compliance?by=label:region&limit=1",
+        "compliance/history?by=label:region&limit=1",
+        "compliance/history?by=cluster&group=none",
+    ],
 )
 async def test_a_long_query_gives_way_between_items(route, monkeypatch):
     story = generated_fleet(1, 40, 40)

@@ -48,6 +48,14 @@ async def test_a_cursor_is_good_only_for_its_own_list_and_order(api, other):
     assert (answer.status, answer.json["parameter"]) == (400, "cursor")
 
 
+async def test_lists_whose_routes_end_alike_do_not_share_cursors(api):
+    cursor = (await api.get("clusters", limit=1))["next"]
+
+    answer = await api.ask("/api/v1/usage/clusters", params={"cursor": cursor})
+
+    assert (answer.status, answer.json["parameter"]) == (400, "cursor")
+
+
 @pytest.mark.parametrize("key", [[], [""], ["a\0"], ["a"] * 9, ["é" * 2000]])
 async def test_no_mangled_cursor_is_a_server_error(api, key):
     for query in (each for each in QUERIES if issubclass(each, Listing)):

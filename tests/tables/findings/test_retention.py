@@ -49,16 +49,17 @@ def test_views_page_through_findings_and_keep_resolved_ones_for_a_day():
     watch.put(0, node(ready=False, created=-1000), cluster="edge")
     watch.delete(10, pod("a", of=None))
 
-    rows = list(queries.findings(watch.state))
-    assert [finding.cluster for _, finding in rows] == ["edge", "prod", "prod"]
-    assert list(queries.findings(watch.state, after=rows[0][0])) == rows[1:]
-    assert list(queries.findings(watch.state, cluster="edge")) == rows[:1]
-    assert queries.finding(watch.state, rows[2][1].fingerprint) == rows[2][1]
-    assert queries.finding(watch.state, "unknown") is None
-    counts = {"INFO": 0, "WARNING": 0, "HIGH": 1, "CRITICAL": 1}
-    assert queries.firing_by_severity(watch.state) == counts
-    assert queries.firing_by_severity(watch.state, cluster="prod") == counts | {"CRITICAL": 0}
+    rows = list(queries.headlines(watch.state))
+    assert [headline.cluster for _, headline in rows] == ["edge", "prod", "prod"]
+    assert list(queries.headlines(watch.state, after=rows[0][0])) == rows[1:]
+    assert list(queries.headlines(watch.state, cluster="edge")) == rows[:1]
+    key, last = rows[2]
+    assert list(queries.headlines(watch.state, fingerprint=last.fingerprint)) == rows[2:]
+    assert list(queries.headlines(watch.state, fingerprint="unknown")) == []
+    assert queries.finding(watch.state, *key).title == last.title
+    assert queries.finding(watch.state, "prod", "unknown") is None
+    assert list(queries.firing_by_severity(watch.state)) == [{"CRITICAL": 1}, {"HIGH": 1}]
 
     assert stamp(10) in [finding.get("endsAt") for finding in watch.outputs.on(FINDINGS)]
     watch.wait_until(10 + DAY_S)
-    assert [finding.status for _, finding in queries.findings(watch.state)] == ["firing"] * 2
+    assert [headline.status for _, headline in queries.headlines(watch.state)] == ["firing"] * 2

@@ -80,10 +80,8 @@ def test_nodes_are_selected_by_whole_names(story, selection, expected):
     assert all((node.status, node.last_poll) == ("ok", at(61 * 60)) for node in found)
 
 
-def test_clusters_and_their_namespaces_are_listed(story):
+def test_clusters_are_listed(story):
     assert [name for _, name in queries.known_clusters(story.clusters)] == ["prod", "prod-2", ARN]
-    namespaces = queries.known_namespaces(story.clusters, Selection("prod"))
-    assert list(namespaces) == [(("prod", "shop"), "shop")]
 
 
 @pytest.mark.parametrize("selection", [ALL, Selection("prod"), Selection("prod", "z")])
@@ -94,7 +92,6 @@ def test_clusters_and_their_namespaces_are_listed(story):
         (queries.pod_windows, "nodes"),
         (queries.known_nodes, "nodes"),
         (queries.cluster_windows, "clusters"),
-        (queries.known_namespaces, "clusters"),
         (lambda table, _, after=None: queries.known_clusters(table, after), "clusters"),
     ],
 )

@@ -1,13 +1,24 @@
 import random
+from functools import partial
 
 import pytest
 
+from tables.usage import rankings
+from tables.usage.history import PODS
 from tables.usage.queries import Selection
-from tables.usage.rankings import top_namespaces, top_nodes, top_pods
 from tests.support.timeline import at
 from tests.support.usage import MIB, UsageTimeline, cpu, failed_poll, pod
 
 ALL = Selection()
+
+
+def top(search, table, selection, by, limit):
+    return rankings.highest(filter(None, search([table], selection, by, limit)), by, limit)
+
+
+top_namespaces = partial(top, rankings.namespaces)
+top_nodes = partial(top, rankings.nodes)
+top_pods = partial(top, rankings.pods)
 
 
 @pytest.mark.parametrize("namespace", [None, "ns-1"])
@@ -33,6 +44,20 @@ def test_top_pods_are_those_of_a_full_sort(by, limit, namespace):
         (one.hostname, one.namespace, one.pod, one.cpu_percent, one.memory_bytes / MIB)
         for one in found
     ] == wanted[:limit]
+
+
+def test_only_the_nodes_that_could_rank_have_their_pods_read(monkeypatch):
+    story = UsageTimeline()
+    for number in range(20):
+        story.poll(0, pod(0, mib=min(number + 1, 15)), node=f"node-{number:02}")
+    story.end()
+    read, decode = [], PODS.decode
+    monkeypatch.setattr(PODS, "decode", lambda stored: read.append(stored) or decode(stored))
+
+    found = top_pods(story.nodes, ALL, "memory", 3)
+
+    assert [one.hostname for one in found] == ["node-14", "node-15", "node-16"]
+    assert len(read) == 3
 
 
 def two_nodes(story, seconds):

@@ -12,7 +12,7 @@ import {
   heading,
   missingPage,
   panel,
-  silentHubNotice,
+  silenceNotice,
   stack,
 } from "../parts/layout.js";
 import { eventsPanel, findingsTable, stamp } from "../parts/lists.js";
@@ -66,7 +66,7 @@ export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
     : [changes, importPanel(known)];
   const content = [
     heading(name, { parent: PARENT, marks: clusterMark(known) }),
-    silentHubNotice(known),
+    silenceNotice(known),
     findingsPanel(findings.items, known),
     columns(
       "wide-left",

@@ -12,7 +12,7 @@ import {
   heading,
   missingPage,
   panel,
-  silentHubNotice,
+  silenceNotice,
   stack,
 } from "../parts/layout.js";
 import { impactText, stamp } from "../parts/lists.js";
@@ -39,7 +39,7 @@ export async function findingPage({ names: [fingerprint] }) {
       marks: severityMark(finding),
       about: h("span.message", message),
     }),
-    silentHubNotice(finding),
+    silenceNotice(finding),
     columns(
       "wide-left",
       stack(
@@ -133,13 +133,16 @@ function impactPanel({ impact, hub, context }) {
 }
 
 async function details(finding) {
-  const { reason, resource, cluster, hub, startsAt, endsAt } = finding;
+  const { reason, cause, resource, cluster, hub, startsAt, endsAt } = finding;
   const filtered = (filters, text) => text && link(href(["findings"], filters), text);
-  const lasted = secondsSince(startsAt) - (endsAt ? secondsSince(endsAt) : 0);
+  const lasted = endsAt
+    ? (Date.parse(endsAt) - Date.parse(startsAt)) / 1000
+    : secondsSince(startsAt);
   const page = await resourceHref(finding);
   return facts(
     ["Severity", mark(SEVERITIES[finding.severity])],
     ["Reason", filtered({ reason }, reason)],
+    ["Cause", filtered({ cluster, namespace: resource.namespace, reason: cause }, cause)],
     [resource.kind, page ? link(page, resourceName(resource)) : resourceName(resource)],
     ["In cluster", filtered({ cluster }, cluster)],
     ["On hub", filtered({ hub }, hub)],

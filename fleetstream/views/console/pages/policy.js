@@ -12,7 +12,7 @@ import {
   heading,
   missingPage,
   panel,
-  silentHubNotice,
+  silenceNotice,
   stack,
 } from "../parts/layout.js";
 import { eventsPanel } from "../parts/lists.js";
@@ -38,7 +38,7 @@ export async function policyPage({ names: [hub, policyId], filters: { cluster, c
       parent: PARENT,
       marks: [policy.disabled && tag("disabled"), chip("cluster", "Cluster")],
     }),
-    silentHubNotice(policy),
+    silenceNotice(policy),
     columns(
       "wide-left",
       stack(

@@ -2,17 +2,19 @@
 
 import { get, getAll } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { bytes, cpu } from "../app/format.js";
+import { bytes, cpu, secondsSince } from "../app/format.js";
 import { href } from "../app/route.js";
 import { choice, filterBar, nameBox, namesOrAll, segments } from "../parts/filters.js";
 import { columns, command, empty, heading, notice, panel } from "../parts/layout.js";
-import { ago } from "../parts/marks.js";
+import { ago, tag } from "../parts/marks.js";
 import { lines, table } from "../parts/table.js";
 import { usageCharts } from "../parts/usage-charts.js";
 
 const TOP = 10;
 const SUGGESTIONS = 100;
 const TROUBLED_NODES = 3;
+// A cluster's fullest window can be three windows old while all is well.
+const STALE_WINDOWS = 5;
 
 export async function usagePage({ filters }) {
   const clusters = (await getAll("usage/clusters")).map((one) => one.cluster);
@@ -112,6 +114,9 @@ function troubledNotice({ items, next }) {
   return notice("Figures are missing or stale", "for ", each, next ? " and more." : ".");
 }
 
+const isStale = ({ start, end }) =>
+  secondsSince(end) > (STALE_WINDOWS * (Date.parse(end) - Date.parse(start))) / 1000;
+
 function consumersPanel(title, note, all, field, measure, shownCluster) {
   const items = all.slice(0, TOP);
   if (!items.length) return panel(title, { note }, empty("None", "Nothing was measured lately."));
@@ -133,6 +138,7 @@ function consumersPanel(title, note, all, field, measure, shownCluster) {
     return lines([
       h("a", { href: href(["usage"], filters), onclick: showCharts }, one[field]),
       h("span.quiet", where),
+      isStale(one) && tag(["measured ", ago(one.end)]),
     ]);
   };
   const amount = (one) => {

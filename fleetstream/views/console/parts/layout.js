@@ -33,8 +33,11 @@ export const empty = (title, ...explanation) =>
 export const notice = (title, ...text) =>
   h("p.notice", icon("triangle"), h("span", h("strong", title), " ", text));
 
-export const silentHubNotice = ({ stale, hub }) =>
-  stale && notice(`Hub ${hub} is silent.`, "This is what it last reported.");
+/** What has no hub comes from a cluster's watcher. */
+export function silenceNotice({ stale, hub, cluster }) {
+  const source = hub === undefined ? `The watcher of cluster ${cluster}` : `Hub ${hub}`;
+  return stale && notice(`${source} is silent.`, "This is what it last reported.");
+}
 
 /** Pairs of a name and a value. One without a value is left out. */
 export const facts = (...pairs) =>

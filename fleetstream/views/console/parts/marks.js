@@ -43,7 +43,7 @@ export function clusterMark({ phase, available }) {
 }
 
 export function staleTag({ stale }) {
-  const title = "A hub that this comes from is silent, so it may have changed.";
+  const title = "The hub or watcher that this comes from is silent, so it may have changed.";
   return stale && h("span.tag.stale", { title }, "stale");
 }
 

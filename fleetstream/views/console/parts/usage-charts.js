@@ -56,7 +56,9 @@ function withoutUnfinished(windows) {
 
 /** Pods of one name, in different namespaces or one after another, each get a line, newest first. */
 function seriesOf(windows, name, metric) {
-  const points = windows.flatMap(({ start, points: each }) =>
+  // The API lists them node by node, and a pod of one name can move between nodes.
+  const oldestFirst = windows.toSorted((a, b) => Date.parse(a.start) - Date.parse(b.start));
+  const points = oldestFirst.flatMap(({ start, points: each }) =>
     each.map(({ dimensions, values }) => ({ time: start, value: values[metric]?.avg, dimensions })),
   );
   const groups = [
