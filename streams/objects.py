@@ -46,6 +46,8 @@ class Listed(_Item, tag="LISTED", kw_only=True):
     namespace: str | None = None
     count: int
     """How many objects it returned, so that a list with a lost part deletes nothing."""
+    resource_version: str = ""
+    """The list's own, which tells an object that is gone from one that was created since."""
 
 
 class Heartbeat(_Item, tag="HEARTBEAT", kw_only=True):

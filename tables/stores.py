@@ -1,12 +1,12 @@
 """Where a table's committed values are kept, with how much of its changelog they reflect."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from rocksdict import AccessType, Options, Rdict, WriteBatch, WriteOptions
 
+T = TypeVar("T")
 # A value of None deletes its key.
 Changes = Mapping[str, bytes | None]
 
@@ -64,14 +64,12 @@ class RocksStore:
         self.changelog_offset = int(self.get(self._OFFSET_KEY.decode()) or 0)
 
     def get(self, key: str) -> bytes | None:
-        with self._opened() as database:
-            value: bytes | None = database.get(key.encode())
+        value: bytes | None = self._use(Rdict.get, key.encode())
         return value
 
     def keys(self) -> Iterable[str]:
-        with self._opened() as database:
-            keys = database.keys(from_key=b"\1")
-            return [key.decode() for key in keys if isinstance(key, bytes)]
+        keys = self._use(lambda database: list(database.keys(from_key=b"\1")))
+        return [key.decode() for key in keys if isinstance(key, bytes)]
 
     def write(self, changes: Changes, changelog_offset: int) -> None:
         batch = WriteBatch(raw_mode=True)
@@ -81,20 +79,18 @@ class RocksStore:
             else:
                 batch.put(key.encode(), value)
         batch.put(self._OFFSET_KEY, str(changelog_offset).encode())
-        with self._opened() as database:
-            database.write(batch, self._write_options)
+        self._use(Rdict.write, batch, self._write_options)
         self.changelog_offset = changelog_offset
 
     def close(self) -> None:
         # RocksDB keeps its lock file while any reference to the database lives.
         self._database = None
 
-    @contextmanager
-    def _opened(self) -> Iterator[Rdict]:
+    def _use(self, operation: Callable[..., T], *arguments: object) -> T:
         if self._database is None:
             raise OSError("the partition has moved to another worker")
         try:
-            yield self._database
+            return operation(self._database, *arguments)
         except Exception as error:  # rocksdict raises nothing more exact.
             raise OSError(f"RocksDB failed (its data directory may be deleted): {error}") from error
 

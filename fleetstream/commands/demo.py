@@ -23,7 +23,7 @@ Latest = dict[Topic, dict[bytes | None, Any]]
 @web_flags
 @cluster_flag
 async def demo(config: Config) -> None:
-    """Run the bundled example through the whole pipeline, and serve its console.
+    """Run the bundled example and serve its console.
 
     The example is ten minutes recorded on a real cluster, and a generated story of three hubs.
     Nothing else is needed: no Kafka, no cluster.
@@ -36,7 +36,7 @@ async def demo(config: Config) -> None:
                 latest[output.topic][output.key] = orjson.loads(output.value)
     async with serving(pipeline, config.web):
         click.echo(_summary(latest))
-        click.echo("\nThis is the embedded runner. `make up` runs the same on Kafka and Faust.")
+        click.echo("\nThis ran in one process. In a clone, `make up` runs it on Kafka and Faust.")
         click.echo(f"Console: {config.web.url}  (Ctrl-C stops it)")
         await asyncio.Event().wait()
 

@@ -23,7 +23,7 @@ from streams.errors import BadSetting, Unavailable
 @kubernetes_flags
 @destination_flags
 async def hub(config: Config, record: str | None) -> None:
-    """Report an Open Cluster Management hub's policies, clusters and events.
+    """Report an Open Cluster Management hub's policies and clusters.
 
     Writes to the topic gh-status.NAME, as a multicluster global hub agent does.
 

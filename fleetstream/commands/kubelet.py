@@ -44,7 +44,7 @@ log = logging.getLogger(__name__)
 @kubernetes_flags
 @destination_flags
 async def kubelet(config: Config, record: str | None) -> None:
-    """Poll kubelets for the resource usage of their nodes and pods.
+    """Poll kubelets for the usage of their nodes and pods.
 
     With --url, pods get their labels only inside a pod or with --kubeconfig or --context.
 

@@ -33,11 +33,12 @@ _LOGGED_REFUSALS = 10
 @kafka_flags
 @web_flags
 def replay(config: Config, files: tuple[str, ...], example: bool, serve: bool) -> int:
-    """Run recordings through the pipeline and print every output, one CloudEvent a line.
+    """Run recordings through the pipeline and print its outputs.
 
     A file holds kubelet polls or summaries, watch events, Kubernetes objects or hub events, as
-    JSON Lines or one JSON document; .gz and - work. No broker is needed: with --kafka the records
-    are published for workers instead. Exits with 1 if any record was refused.
+    JSON Lines or one JSON document. One named *.gz is unpacked; - is plain standard input.
+    Each output is a CloudEvent on a line. No broker is needed: with --kafka the records are
+    published for workers instead. Exits with 1 if any record was refused.
 
     \b
         kubectl get pods,deployments,nodes -A -o json | fleetstream replay - --serve

@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 @web_flags
 @record_flag
 async def run(config: Config, record: str | None) -> None:
-    """Watch the cluster of your kubeconfig, and serve its console. No Kafka is needed.
+    """Watch your kubeconfig's cluster and serve its console. No Kafka is needed.
 
     Prints findings as they fire and resolve. Usage is polled through the API server, and on an
     Open Cluster Management hub its policies and clusters are followed too. It only reads, and

@@ -22,7 +22,7 @@ _TOPICS = {topic.name: topic for topic in OUTPUTS}
 @option("--follow", "-f", is_flag=True, help="Keep printing as records arrive.")
 @option("--new", is_flag=True, help="Follow, skipping what is already there.")
 async def tail(config: Config, name: str, follow: bool, new: bool) -> None:
-    """Print an output topic from its start, one structured CloudEvent a line.
+    """Print an output topic from its start, one CloudEvent a line.
 
     \b
         fleetstream tail findings --kafka localhost:9092 --follow | jq .data.title

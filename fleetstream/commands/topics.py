@@ -9,9 +9,14 @@ from fleetstream.flags import command, kafka_flags, setting
 @command
 @kafka_flags
 @setting("--partitions", "kafka.partitions", type=int, help="For topics to be created [8].")
-@setting("--replication-factor", "kafka.replicationFactor", type=int, help="Likewise [up to 3].")
+@setting(
+    "--replication-factor",
+    "kafka.replicationFactor",
+    type=int,
+    help="Copies of each new topic [up to 3].",
+)
 async def topics(config: Config) -> None:
-    """Create the topics that are missing, check the others, and list them.
+    """Create missing topics, check the others, and list them.
 
     A worker does the same when it starts.
     """

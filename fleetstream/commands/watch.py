@@ -13,7 +13,7 @@ from producers.kube.client import connect
 @kubernetes_flags
 @destination_flags
 async def watch(config: Config, record: str | None) -> None:
-    """Publish a cluster's objects, from which workers make changes and findings.
+    """Publish a cluster's objects, for changes and findings.
 
     It lists and watches pods, workloads, Services, nodes, volumes and Events, and any kind named
     under `resources` in the configuration. Secret and ConfigMap data and environment values are

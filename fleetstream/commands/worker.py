@@ -12,7 +12,12 @@ from streams.errors import Unavailable
 @web_flags
 @setting("--advertise", "web.advertise", metavar="HOST", help="Where other replicas reach this.")
 @setting("--data-dir", "worker.dataDir", metavar="DIR", help="For RocksDB [fleetstream-data].")
-@setting("--store", "worker.store", type=click.Choice(["rocksdb", "memory"]), help="[rocksdb]")
+@setting(
+    "--store",
+    "worker.store",
+    type=click.Choice(["rocksdb", "memory"]),
+    help="Where tables are kept [rocksdb].",
+)
 async def worker(config: Config) -> None:
     """Run one Faust replica of the pipeline on Kafka.
 

@@ -1,10 +1,12 @@
 """Mounts the views on a Faust app, with or without Kafka behind it."""
 
 import re
+import warnings
 from typing import Any, cast
 
 import faust
 from aiohttp.web import Application
+from faust.exceptions import AlreadyConfiguredWarning
 from faust.web.base import BlueprintManager
 from faust.web.drivers.aiohttp import Web
 from msgspec.structs import replace
@@ -65,4 +67,6 @@ def _follow_faust_flags(app: faust.App, web: WebSettings, access: Access) -> Non
     access.check_bind(conf.web_bind)
     advertise = web.advertise if conf.web_host == web.host else conf.web_host
     actual = replace(web, bind=conf.web_bind, port=conf.web_port, advertise=advertise)
-    conf.canonical_url = URL(actual.url)
+    # Faust warns of any setting that changes once it has been read. Peers have yet to see this.
+    with warnings.catch_warnings(action="ignore", category=AlreadyConfiguredWarning):
+        conf.canonical_url = URL(actual.url)

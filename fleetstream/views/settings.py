@@ -10,7 +10,7 @@ from yarl import URL
 
 from streams.settings import Settings
 
-_Host = Annotated[str, msgspec.Meta(pattern=r"^([\w.-]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[\w:.%]*)$")]
+_Host = Annotated[str, msgspec.Meta(pattern=r"^([\w.-]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[\w:.%]*)\Z")]
 
 
 class WebSettings(Settings, frozen=True):

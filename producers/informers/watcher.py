@@ -123,4 +123,5 @@ def _marker(end: ListEnd, namespace: str | None, now: datetime) -> Listed:
         kind=end.resource.kind,
         namespace=namespace,
         count=end.count,
+        resource_version=end.resource_version,
     )

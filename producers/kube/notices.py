@@ -28,6 +28,7 @@ class ListEnd(msgspec.Struct):
     listing: str
     resource: Resource
     count: int
+    resource_version: str
 
 
 class WatchEvent(msgspec.Struct):

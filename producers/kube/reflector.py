@@ -95,7 +95,7 @@ class Reflector:
             yield Page(listing, objects)
             if not (token := metadata.next_token):
                 break
-        yield ListEnd(listing, resource, count)
+        yield ListEnd(listing, resource, count, metadata.resource_version)
         self._version = metadata.resource_version
         self._relist_at_s = time.monotonic() + self._resync_s
 

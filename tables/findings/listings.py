@@ -8,9 +8,9 @@ from hashlib import blake2b
 from streams.objects import Listed
 from streams.records import encode
 from streams.times import HOUR_S
-from tables.findings import inventory
+from tables.findings import changes, inventory
 from tables.findings.cluster import Cluster
-from tables.findings.sightings import kind_of
+from tables.findings.sightings import kind_of, version_of
 from tables.findings.state import LISTED, OBJECTS, PAGES, SCOPE, Ref
 from tables.step import Step
 
@@ -42,10 +42,17 @@ def finish(cluster: Cluster, marker: Listed) -> None:
     step.put(LISTED, scope, marker.listing)
     if len(returned) != marker.count:
         return
+    as_of = version_of(marker)
     for key in step.keys(OBJECTS, scope if marker.namespace else kind):
         ref = Ref(key[1], key[0], key[2])
-        if ref not in returned:
-            inventory.remove(cluster, ref, cluster.known(ref))
+        if ref in returned or (known := cluster.known(ref)) is None:
+            continue
+        if as_of and known.version and known.version > as_of:
+            # Etcd was restored, or another watcher saw it first and this one's event will follow.
+            changes.deleted(cluster, ref, known)
+            inventory.forget(cluster, ref, known)
+        else:
+            inventory.remove(cluster, ref, known)
 
 
 def drop_unwatched(cluster: Cluster) -> None:

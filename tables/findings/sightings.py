@@ -8,6 +8,7 @@ import msgspec
 
 from streams.errors import BadInput
 from streams.kinds import DEFAULT_KINDS, kind_name
+from streams.objects import Listed
 from streams.records import decode, encode
 from streams.selection import opts_out
 from streams.times import Time
@@ -52,8 +53,8 @@ def ref_of(manifest: Manifest) -> Ref:
     return Ref(metadata.namespace, kind_of(manifest.kind, manifest.api_version), metadata.name)
 
 
-def version_of(metadata: Metadata) -> int | None:
-    version = metadata.resource_version
+def version_of(versioned: Metadata | Listed) -> int | None:
+    version = versioned.resource_version
     return int(version) if version.isdecimal() and len(version) < 19 else None
 
 

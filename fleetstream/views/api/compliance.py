@@ -22,14 +22,13 @@ from tables.fleet.queries.counts import (
     Counts,
     counts,
     daily_counts,
+    is_grouping,
     is_in_key_order,
     merge,
 )
 from tables.fleet.queries.pairs import PairHistory, pair_histories
 from tables.shelf import Key
 from tables.table import Table
-
-_LABEL = "label:"
 
 
 class Group(Counts, kw_only=True):
@@ -48,7 +47,7 @@ class _Counting(Listing, kw_only=True):
     ] = None
 
     def check(self) -> None:
-        if self.by not in GROUPINGS and not (self.by.startswith(_LABEL) and self.by != _LABEL):
+        if not is_grouping(self.by):
             raise BadParameter("by", f"must be among: {', '.join(GROUPINGS)}")
 
     @property

@@ -116,12 +116,14 @@ def merge(parts: Iterable[Counts]) -> list[Counts]:
     return [whole[key] for key in sorted(whole)]
 
 
+def is_grouping(by: str) -> bool:
+    return by in GROUPINGS or (by.startswith(_LABEL) and by != _LABEL)
+
+
 def _axis(by: str) -> Axis:
-    if by == "cluster" or (by.startswith(_LABEL) and by != _LABEL):
-        return "cluster"
-    if by not in GROUPINGS:
+    if not is_grouping(by):
         raise BadInput(f"`by` is {by!r}, but must be one of {', '.join(GROUPINGS)}")
-    return "policy"
+    return "cluster" if by == "cluster" or by.startswith(_LABEL) else "policy"
 
 
 def _steps(

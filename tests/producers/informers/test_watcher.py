@@ -21,6 +21,8 @@ async def test_a_list_its_marker_and_the_events_after_it_keep_their_order(
 
     listed, marker, created, deleted = outbox.items("ADDED", "LISTED", "DELETED")
     assert [name_of(item["object"]) for item in (listed, created, deleted)] == ["old", "new", "new"]
+    old, new = (int(item["object"]["metadata"]["resourceVersion"]) for item in (listed, created))
+    assert old <= int(marker.pop("resourceVersion")) < new
     scope = {"apiVersion": "v1", "kind": "Pod", "namespace": namespace, "count": 1}
     assert (
         marker == {"type": "LISTED", "time": marker["time"], "listing": listed["listing"]} | scope

@@ -63,6 +63,15 @@ def test_an_object_left_out_of_a_relist_resolves_its_finding():
     assert told(watch.list(10, "Pod")) == ["resolved CrashLoopBackOff solo"]
 
 
+def test_an_object_newer_than_the_listing_that_left_it_out_returns_with_its_event():
+    watch = Watch()
+    gone, newer = watch.item(0, pod("gone")), watch.item(0, pod("newer"))
+    watch.items(0, gone, newer)
+    watch.list(10, "Pod", resourceVersion=gone["object"]["metadata"]["resourceVersion"])
+    assert names(watch) == []
+    assert changed(watch.items(10, gone, newer)) == ["CREATE Pod newer"]
+
+
 def test_an_unfinished_listing_deletes_nothing_and_expires():
     watch = Watch()
     watch.put(0, pod("a"), pod("b"))
