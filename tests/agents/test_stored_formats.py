@@ -6,6 +6,7 @@ for what users have stored, so it is never made again.
 
 import gzip
 import sys
+from operator import itemgetter
 from pathlib import Path
 
 import msgspec
@@ -38,13 +39,15 @@ def sample(request):
 def shelves_of(rules):
     """By name: the runtime's, and those of the rules' own package."""
     own = type(rules).__module__.rpartition(".")[0]
-    return {
-        shelf.name: shelf
+    found = [
+        (not variable.startswith("_"), shelf)
         for name, module in list(sys.modules.items())
         if name.rpartition(".")[0] in ("agents", "tables", own)
-        for shelf in vars(module).values()
+        for variable, shelf in vars(module).items()
         if isinstance(shelf, Shelf)
-    }
+    ]
+    # A query's private shelf reads only some fields of the public one whose name it takes.
+    return {shelf.name: shelf for _, shelf in sorted(found, key=itemgetter(0))}
 
 
 def holds(new, old):

@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 from importlib.metadata import version
+from functools import partial
 from itertools import groupby
 
 import click
@@ -90,7 +91,10 @@ def test_a_configuration_that_names_a_broker_does_not_make_replay_publish(comman
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -15)])
 def test_an_interrupted_replay_does_not_report_success(how, status):
     command = [*FLEETSTREAM, "replay", "-"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as replay:
+    # A test run in a shell's background would hand down an ignored SIGINT.
+    heed = partial(signal.signal, how, signal.SIG_DFL)
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, preexec_fn=heed, **pipes) as replay:
         replay.stdin.write(b"oops\n" * 3)
         replay.stdin.flush()
         assert b"not JSON" in replay.stderr.readline()
