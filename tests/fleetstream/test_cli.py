@@ -3,8 +3,8 @@ import os
 import re
 import signal
 import subprocess
-from importlib.metadata import version
 from functools import partial
+from importlib.metadata import version
 from itertools import groupby
 
 import click
