@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bench.rig import Figures
 
 _RATE = "usage: summaries a CPU-second"
+_UPDATES = "findings: updates a CPU-second"
 
 
 class Target(NamedTuple):
@@ -24,13 +25,15 @@ TARGETS = (
     Target(_RATE, over="usage on bare: summaries a CPU-second", at_least=0.6),
     Target("compliance: CPU-seconds to flip", at_most=2),
     Target("compliance: CPU-seconds with events", at_most=15),
-    Target("findings: updates a CPU-second", at_least=3000),
+    Target(_UPDATES, at_least=3000),
     Target("informer: updates a CPU-second", at_least=10_000),
     Target("write to finding: p99 ms", at_most=1000),
     Target("API: p99 ms of the slowest route", at_most=250),
     Target("recovery: seconds", at_most=30),
     Target("usage, a tenth: summaries a CPU-second", over=_RATE, at_most=1.3),
+    Target("findings, a tenth: updates a CPU-second", over=_UPDATES, at_most=1.3),
     Target("usage: peak MiB", over="usage, a tenth: peak MiB", at_most=10),
+    Target("everything: peak MiB", over="everything, a tenth: peak MiB", at_most=10),
     *(
         Target(f"compliance: {cost}", over=f"compliance, a tenth: {cost}", at_most=13)
         for cost in ("CPU-seconds to flip", "CPU-seconds with events")

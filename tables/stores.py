@@ -58,6 +58,8 @@ class RocksStore:
 
     def __init__(self, database: Rdict) -> None:
         self._database: Rdict | None = database
+        # Values are mostly floats, and the hot ones are soon overwritten: packing them buys little.
+        self._use(Rdict.set_options, {"compression": "kNoCompression"})
         # The changelog is the write-ahead log: what a crash loses here is read from it again.
         self._write_options = WriteOptions()
         self._write_options.disable_wal = True  # type: ignore[method-assign,assignment]
