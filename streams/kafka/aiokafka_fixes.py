@@ -1,5 +1,7 @@
 """Mends aiokafka 0.14 through its private names."""
 
+import asyncio
+import logging
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -8,6 +10,8 @@ from typing import Any
 from aiokafka import AIOKafkaProducer
 from aiokafka.codec import zstd_encode
 from aiokafka.consumer.fetcher import PartitionRecords
+from aiokafka.errors import KafkaConnectionError, KafkaError
+from aiokafka.producer.sender import Sender
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 from aiokafka.record.default_records import DefaultRecordBatch
 
@@ -29,6 +33,35 @@ def read_past_emptied_markers() -> None:
         return marker is not None and ControlRecord.parse(marker.key) == ABORT_MARKER
 
     PartitionRecords._contains_abort_marker = contains_abort_marker
+
+
+def retry_coordinator_lookups() -> None:
+    """A producer would fail for good if the broker that it asks hangs up, as a restart does."""
+    look_up = Sender._find_coordinator
+
+    async def find_coordinator(sender: Sender, *coordinator: Any) -> Any:
+        while True:
+            try:
+                return await look_up(sender, *coordinator)
+            except KafkaError as error:
+                if not isinstance(error.__cause__, KafkaConnectionError):
+                    raise
+            await asyncio.sleep(sender._retry_backoff)
+
+    Sender._find_coordinator = find_coordinator
+
+
+def report_failures_once() -> None:
+    """A failed producer raises to its caller. It also leaves the error in futures that nobody
+    awaits, and trips over each batch that it was retrying; asyncio would log them all."""
+
+    def is_news(record: logging.LogRecord) -> bool:
+        error, text = record.exc_info and record.exc_info[1], record.getMessage()
+        if isinstance(error, KafkaError):
+            return not text.startswith("Future exception was never retrieved")
+        return not (isinstance(error, KeyError) and "MessageAccumulator._pop_batch" in text)
+
+    logging.getLogger("asyncio").addFilter(is_news)
 
 
 async def abandon(producer: AIOKafkaProducer) -> None:

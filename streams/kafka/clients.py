@@ -29,6 +29,8 @@ _STOP_TIMEOUT_S = 5
 
 aiokafka_fixes.compress_quickly()
 aiokafka_fixes.read_past_emptied_markers()
+aiokafka_fixes.retry_coordinator_lookups()
+aiokafka_fixes.report_failures_once()
 unpacking.read_past_unreadable_records()
 
 
