@@ -125,9 +125,7 @@ class Ownership:
             yield
         except Exception as error:
             expected = isinstance(error, KafkaError | OSError | Unavailable)
-            # aiokafka's sender wraps the broker's answer in a bare "unexpected error".
-            named = (type(error) is KafkaError and error.__cause__) or error
-            cause = str(named) or type(named).__name__
+            cause = str(error) or type(error).__name__
             if expected and self._releasing.is_set():
                 log.warning("%s was not handed over cleanly: %s", what, cause)
                 return

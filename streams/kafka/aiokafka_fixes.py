@@ -4,6 +4,7 @@ import asyncio
 import logging
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -62,6 +63,19 @@ def report_failures_once() -> None:
         return not (isinstance(error, KeyError) and "MessageAccumulator._pop_batch" in text)
 
     logging.getLogger("asyncio").addFilter(is_news)
+
+
+@contextmanager
+def raising_the_cause(producer: AIOKafkaProducer) -> Iterator[None]:
+    """Once its sender has failed, a producer's calls say only that they come out of turn, or
+    that the error was unexpected."""
+    try:
+        yield
+    except Exception:
+        sender = producer._sender.sender_task
+        if sender.done() and not sender.cancelled() and (failure := sender.exception()):
+            raise failure.__cause__ or failure from None
+        raise
 
 
 async def abandon(producer: AIOKafkaProducer) -> None:

@@ -9,6 +9,7 @@ from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.partitioner import murmur2
 
 from streams.envelope import Message
+from streams.kafka.aiokafka_fixes import raising_the_cause
 from streams.kafka.settings import KafkaSettings
 
 Routed = dict[TopicPartition, list[Message]]
@@ -58,11 +59,12 @@ async def transact(
 ) -> dict[TopicPartition, int]:
     """As `write`, in one transaction with `group`'s offsets. After a failure, close the producer:
     its successor aborts whatever was left open."""
-    await producer.begin_transaction()
-    ends = await write(producer, routed)
-    if offsets:
-        await producer.send_offsets_to_transaction(offsets, group)
-    await producer.commit_transaction()
+    with raising_the_cause(producer):
+        await producer.begin_transaction()
+        ends = await write(producer, routed)
+        if offsets:
+            await producer.send_offsets_to_transaction(offsets, group)
+        await producer.commit_transaction()
     return ends
 
 

@@ -31,11 +31,12 @@ async def test_a_broker_that_hangs_up_when_asked_for_the_coordinator_is_asked_ag
     assert [message.value for message in await read_until(kafka, METRICS, len)] == [b"1"]
 
 
-async def test_a_fenced_producer_raises_and_logs_no_traceback(kafka, caplog):
+async def test_a_fenced_producer_says_so_each_time_and_logs_no_traceback(kafka, caplog):
     async def be_fenced():
         async with clients.producer(kafka, "same") as old, clients.producer(kafka, "same"):
-            with pytest.raises(ProducerFenced):
-                await commit(old, kafka, b"1")
+            for value in (b"1", b"2"):
+                with pytest.raises(ProducerFenced):
+                    await commit(old, kafka, value)
 
     await prepare_topics(kafka, AGENTS)
     await be_fenced()
