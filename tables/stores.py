@@ -58,7 +58,7 @@ class RocksStore:
 
     def __init__(self, database: Rdict) -> None:
         self._database: Rdict | None = database
-        # Values are mostly floats, and the hot ones are soon overwritten: packing them buys little.
+        # Unpacking a block for every read would cost more CPU than the disk it saves is worth.
         self._use(Rdict.set_options, {"compression": "kNoCompression"})
         # The changelog is the write-ahead log: what a crash loses here is read from it again.
         self._write_options = WriteOptions()
