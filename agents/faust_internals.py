@@ -11,6 +11,7 @@ Two things are changed here, for the reasons given in docs/architecture.md:
 import logging
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
@@ -18,7 +19,7 @@ import faust
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import IllegalStateError
 from faust.tables.manager import TableManager
-from faust.tables.recovery import Recovery
+from faust.tables.recovery import Recovery, ServiceStopped
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, CollectionT, Message, TransportT
 from mode import Service
@@ -169,7 +170,9 @@ class _NoRecovery(Recovery):
     async def on_rebalance(
         self, assigned: set[TP], revoked: set[TP], newly_assigned: set[TP], generation_id: int = 0
     ) -> None:
-        await self._resume_streams(generation_id)
+        # A worker can be told to stop in the middle of a rebalance.
+        with suppress(ServiceStopped):
+            await self._resume_streams(generation_id)
 
 
 class _Tables(TableManager):

@@ -51,9 +51,10 @@ async def run(directory, *, faults, seed, worker_options=None, say=lambda _: Non
                 delay_s = rng.uniform(0.3, EPISODE_S * 0.6)
                 await asyncio.gather(_trickle(outbox, episode), _strike(fleet, fault, delay_s))
         await _settle(kafka, fleet, workload)
-        # Healing restarts whatever died, which must not hide a crash of our own making.
-        assert "Traceback" not in fleet.logs(), f"a worker crashed: see {directory}"
         verdicts = await _judge(kafka, workload)
+        # Healing restarts whatever died, which must not hide a crash of our own making.
+        found = {name: str(verdict) for name, verdict in verdicts.items()}
+        assert "Traceback" not in fleet.logs(), f"a worker crashed: see {directory}; {found}"
     injected = Counter(fault.__name__ for fault in schedule)
     return Report(injected, records, max(fleet.stop_times_s), verdicts)
 

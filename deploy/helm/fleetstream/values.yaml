@@ -50,8 +50,9 @@ worker:
   # The token of the console and the API. Required, unless config.web.allowAnonymous is set.
   tokenSecret: {name: "", key: token}
   resources:
-    # One core is all that a worker's event loop can use; the memory is for the largest cluster.
-    requests: {cpu: "1", memory: 1Gi}
+    # One core is all that a worker's event loop can use. The memory lets one worker hold
+    # 150,000 pods and an hour of their history while the other is away.
+    requests: {cpu: "1", memory: 1536Mi}
   # RocksDB's files are a cache. Without a claim they are in an emptyDir, and a new pod reads
   # its changelogs from the start.
   persistence:
