@@ -38,21 +38,21 @@ def api_latency(worker: Worker, figures: Figures) -> None:
     figures.add("API: p99 ms of the slowest route", max(slowest_ms.values()))
 
 
-def recovery(rig: Rig, worker: Worker, figures: Figures, name: str) -> None:
+def recovery(rig: Rig, worker: Worker, figures: Figures, name: str, routes: list[str]) -> None:
     """From the start of a process with an empty disk. The old worker has left the group."""
-    before = _state(worker)
+    before = [items(worker, route) for route in routes]
+    expect(f"whether {routes} have items", all(before), True)
     worker.stop()
     started_s = time.monotonic()
     replacement = rig.worker()
     replacement.wait_until(lambda: replacement.is_ready, "the recovery", timeout_s=600)
     figures.add(f"{name}: seconds", time.monotonic() - started_s)
     figures.add(f"{name}: peak MiB", peak_mib(replacement))
-    expect("the recovered state", _state(replacement), before)
+    expect("the recovered state", [items(replacement, route) for route in routes], before)
 
 
-def _state(worker: Worker) -> list[object]:
-    routes = ("compliance?by=standard", "usage/top", "usage?hostname=node-0001")
-    return [orjson.loads(_ask(worker, route))["items"] for route in routes]
+def items(worker: Worker, route: str) -> list[object]:
+    return list(orjson.loads(_ask(worker, route))["items"])
 
 
 def _ask_ms(worker: Worker, route: str) -> float:

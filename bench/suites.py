@@ -6,12 +6,13 @@ from functools import cache
 from pathlib import Path
 
 from bench import compliance, findings, latency, producers, serving, usage
-from bench.rig import Figures, Rig, peak_mib
+from bench.rig import Figures, Rig, expect, peak_mib
 from bench.workloads.population import population
 from devenv.kafka import Kafka
 
 NODES = 5000
 HUBS = 10
+_ONE_NODE = "usage?hostname=node-0001"
 
 
 @cache
@@ -48,7 +49,8 @@ class Suites:
             await compliance.flips(rig, worker, HUBS, figures, "compliance")
             serving.api_latency(worker, figures)
             figures.add("everything: peak MiB", peak_mib(worker))
-            serving.recovery(rig, worker, figures, "recovery")
+            routes = ["compliance?by=standard", "findings", "usage/top", _ONE_NODE]
+            serving.recovery(rig, worker, figures, "recovery", routes)
 
     async def _tenth(self) -> None:
         figures, load = self._figures, _polls(NODES // 10)
@@ -87,7 +89,8 @@ class Suites:
             worker = rig.worker().ready()
             await usage.hour_of_history(rig, _polls(NODES // 10))
             self._figures.add("an hour of history, a tenth: peak MiB", peak_mib(worker))
-            serving.recovery(rig, worker, self._figures, "its recovery")
+            expect("a node's closed windows", len(serving.items(worker, _ONE_NODE)), 59)
+            serving.recovery(rig, worker, self._figures, "its recovery", ["usage/top", _ONE_NODE])
 
     @asynccontextmanager
     async def _rig(self) -> AsyncIterator[Rig]:

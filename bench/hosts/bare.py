@@ -7,6 +7,7 @@ from aiokafka import TopicPartition
 
 from fleetstream import topology
 from fleetstream.config import Config
+from fleetstream.process import collect_garbage_less_often
 from streams.kafka import clients, writing
 from streams.kafka.settings import KafkaSettings
 from tables.machine import Machine
@@ -40,4 +41,5 @@ async def main(kafka: KafkaSettings) -> None:
                 await consumer.commit()
 
 
+collect_garbage_less_often()
 uvloop.run(main(KafkaSettings(servers=sys.argv[1], prefix=sys.argv[2])))

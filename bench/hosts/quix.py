@@ -1,7 +1,7 @@
 """The rules on Quix Streams, exactly once, with its RocksDB state and changelogs.
 
-Everything else is at its defaults, a checkpoint every five seconds among them. It sends no
-telemetry when it is given a broker's address.
+It compresses and collects garbage as a worker does. Everything else is at its defaults, a
+checkpoint every five seconds among them. It sends no telemetry when given a broker's address.
 """
 
 import sys
@@ -13,6 +13,7 @@ from quixstreams import Application, message_context
 
 from fleetstream import topology
 from fleetstream.config import Config
+from fleetstream.process import collect_garbage_less_often
 from streams.dead_letters import Place
 from streams.envelope import Message
 from streams.kafka.clients import MAX_BATCH_BYTES
@@ -60,6 +61,7 @@ class Host:
             state_dir=state_dir,
             producer_extra_config={
                 "compression.type": "zstd",
+                "compression.level": 1,
                 "message.max.bytes": MAX_BATCH_BYTES,
             },
             loglevel="WARNING",
@@ -93,4 +95,5 @@ class Host:
             producer.produce(name, message.value, key, message.headers, partition=partition)
 
 
+collect_garbage_less_often()
 Host(KafkaSettings(servers=sys.argv[1], prefix=sys.argv[2]), state_dir=sys.argv[3]).app.run()
