@@ -6,6 +6,7 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,7 +14,9 @@ T = TypeVar("T")
 
 ROOT = Path(__file__).parent.parent
 CACHE = ROOT / ".cache"
-_handed_out: set[int] = set()
+# Below the range from which the kernel serves whoever asks for any port.
+_ports = iter(range(20_000, 32_000))
+_claims: list[ExitStack] = []
 
 
 class NotInstalled(Exception):
@@ -27,12 +30,15 @@ def program(name: str, install: str) -> str:
 
 
 def free_port() -> int:
-    while True:
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            port: int = listener.getsockname()[1]
-        if port not in _handed_out:
-            _handed_out.add(port)
+    """Stays free while its server starts or restarts: this process goes on holding the UDP port
+    of the same number, which keeps other processes' calls off it."""
+    for port in _ports:
+        with suppress(OSError), ExitStack() as claim:
+            claim.enter_context(socket.socket(type=socket.SOCK_DGRAM)).bind(("127.0.0.1", port))
+            socket.create_server(("127.0.0.1", port)).close()
+            _claims.append(claim.pop_all())
             return port
+    raise OSError("no port is free")
 
 
 def is_listening(port: int) -> bool:
