@@ -16,6 +16,8 @@ _DURATION_PART = re.compile(rf"(\d+(?:\.\d*)?|\.\d+)({'|'.join(_UNITS_S)})")
 
 # A time without an offset is refused: read as local time, it would differ between workers.
 Time = Annotated[datetime, msgspec.Meta(tz=True)]
+# `msgspec.convert` would inspect that type on every call, and swallow a Ctrl-C that came meanwhile.
+_decode_time = msgspec.json.Decoder(Time).decode
 
 
 def moment(time_s: float) -> datetime:
@@ -37,7 +39,7 @@ def seconds_of(time: datetime) -> float:
 
 def parse_time(text: str) -> float:
     """Raises `ValueError` unless `text` is RFC 3339 with an offset."""
-    return seconds_of(msgspec.convert(text, Time))
+    return seconds_of(_decode_time(msgspec.json.encode(text)))
 
 
 def parse_duration_s(duration: float | str) -> float:
