@@ -2,7 +2,7 @@ import asyncio
 import logging
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 import click
 
@@ -12,6 +12,7 @@ from fleetstream.embedded import Pipeline
 from fleetstream.flags import cluster_flag, command, is_given, kafka_flags, option, web_flags
 from fleetstream.printing import print_event
 from fleetstream.process import run_until_signal
+from fleetstream.reading_ahead import read_ahead
 from fleetstream.recordings import play
 from streams.dead_letters import DeadLetter
 from streams.envelope import Message
@@ -45,32 +46,34 @@ def replay(config: Config, files: tuple[str, ...], example: bool, serve: bool) -
     """
     if not files and not example:
         raise BadSetting("nothing to replay: name a FILE, or give --example")
-    messages = play(files, config.cluster, example=example)
+    batches = read_ahead(play(files, config.cluster, example=example))
     refusals = _Refusals()
     # A production configuration, given for its thresholds, must not make this publish.
     if is_given("kafka.servers"):
         if serve:
             raise BadSetting("--serve is for a replay without Kafka; the workers serve this one")
-        asyncio.run(_publish(config, messages, refusals))
+        asyncio.run(_publish(config, batches, refusals))
         return refusals.exit_status()
 
     pipeline = Pipeline(topology.agents(config))
-    for message in messages:
-        for output in pipeline.feed(message, time.time()):
-            refusals.note(output)
-            print_event(output)
-    sys.stdout.flush()
+    for batch in batches:
+        for message in batch:
+            for output in pipeline.feed(message, time.time()):
+                refusals.note(output)
+                print_event(output)
+        sys.stdout.flush()
     status = refusals.exit_status()
     if serve:
         run_until_signal(_serve(config, pipeline))
     return status
 
 
-async def _publish(config: Config, messages: Iterable[Message], refusals: "_Refusals") -> None:
+async def _publish(config: Config, batches: Iterator[list[Message]], refusals: "_Refusals") -> None:
     async with kafka_outbox(config.kafka) as outbox:
-        for message in messages:
-            refusals.note(message)
-            await outbox.send(message)
+        while (batch := await asyncio.to_thread(next, batches, None)) is not None:
+            for message in batch:
+                refusals.note(message)
+                await outbox.send(message)
     log.info("Published to %s.* on %s", config.kafka.prefix, config.kafka.servers)
 
 

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import os
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -60,7 +61,8 @@ class _TooLong(Exception):
 
 def _open(file: str) -> TextIO:
     opener: Callable[..., Any] = gzip.open if file.endswith(".gz") else open
-    stream: Any = sys.stdin.buffer if file == "-" else opener(file, "rb")
+    # Not `sys.stdin`, which Python cannot close on exit while a thread waits on it.
+    stream = opener(os.dup(sys.stdin.fileno()) if file == "-" else file, "rb")
     encoding = json.detect_encoding(stream.peek(4)[:4])
     # Bytes that are not text pass through, to be refused with the record that holds them.
     return io.TextIOWrapper(stream, encoding, "surrogateescape")

@@ -89,15 +89,15 @@ def test_a_configuration_that_names_a_broker_does_not_make_replay_publish(comman
 
 
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -15)])
-def test_an_interrupted_replay_does_not_report_success(how, status):
+def test_a_replay_of_an_open_pipe_prints_as_it_goes_and_can_be_interrupted(how, status):
     command = [*FLEETSTREAM, "replay", "-"]
     # A test run in a shell's background would hand down an ignored SIGINT.
     heed = partial(signal.signal, how, signal.SIG_DFL)
-    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, preexec_fn=heed, **pipes) as replay:
         replay.stdin.write(b"oops\n" * 3)
         replay.stdin.flush()
-        assert b"not JSON" in replay.stderr.readline()
+        assert all(b"not JSON" in replay.stdout.readline() for _ in range(3))
         replay.send_signal(how)
         assert replay.wait(30) == status
 

@@ -5,13 +5,17 @@ import json
 import os
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
+from random import Random
+from subprocess import PIPE
 
 from devenv.processes import Process, free_port, wait_for
-from devenv.workers import http_get
+from devenv.workers import FLEETSTREAM, http_get, write_config
 from fleetstream.recordings import EXAMPLE_FILES, play
 from streams.dead_letters import DeadLetter, Place
 from streams.envelope import Message
+from streams.kafka.admin import ensure_topics
 from streams.kafka.outbox import kafka_outbox
 from streams.kafka.writing import partition_of
 from streams.kubelet import Poll
@@ -20,7 +24,7 @@ from streams.topics import DEAD_LETTERS, KUBELET, METRICS, OUTPUTS
 from tests.support import oracle
 from tests.support.commands import kafka_flags
 from tests.support.replaying import AGENTS, replay, run_embedded
-from tests.support.topics import publish, read, read_until
+from tests.support.topics import configure, publish, read, read_until
 
 
 def failed_poll(node="n1"):
@@ -67,6 +71,20 @@ async def test_replay_to_kafka_then_tail_prints_what_a_plain_replay_does(kafka, 
     assert len(tailed) == 60
 
 
+async def test_replay_publishes_from_an_open_pipe_and_ends_when_kafka_refuses(kafka):
+    command = [*FLEETSTREAM, "replay", "-", *kafka_flags(kafka)]
+    await ensure_topics(kafka, [DEAD_LETTERS])
+    await configure(kafka, DEAD_LETTERS, {"max.message.bytes": 10_000})
+    replaying = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stderr=PIPE)
+    with closing(replaying.stdin):
+        replaying.stdin.write(b"oops\n" * 3)
+        await read_until(kafka, DEAD_LETTERS, lambda letters: len(letters) == 3)
+
+        replaying.stdin.write(Random(1).randbytes(20_000).hex().encode() + b"\n")
+        assert await asyncio.wait_for(replaying.wait(), 60) == 1
+    assert b"Kafka refuses our records" in await replaying.stderr.read()
+
+
 async def test_bad_records_are_listed_and_can_be_sent_again(kafka, commands):
     good = failed_poll()
     bad_values = [b"not json", b"[]", good.value.replace(b'"refused"', b"5")]
@@ -106,7 +124,9 @@ async def test_a_stray_record_in_an_output_topic_is_named_and_skipped(kafka, com
 
 async def test_fausts_own_command_runs_the_worker(kafka, tmp_path):
     port = free_port()
+    config = write_config(tmp_path / "config.yaml", {"worker": {"hubTopics": "none"}})
     variables = {
+        "FLEETSTREAM_CONFIG": str(config),
         "FLEETSTREAM_KAFKA": kafka.servers,
         "FLEETSTREAM_PREFIX": kafka.prefix,
         "FLEETSTREAM_PORT": str(port),
