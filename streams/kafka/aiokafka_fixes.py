@@ -6,12 +6,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.codec import zstd_encode
 from aiokafka.consumer.fetcher import PartitionRecords
 from aiokafka.errors import KafkaConnectionError, KafkaError
+from aiokafka.producer.message_accumulator import MessageAccumulator, MessageBatch
 from aiokafka.producer.sender import Sender
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 from aiokafka.record.default_records import DefaultRecordBatch
@@ -52,15 +54,36 @@ def retry_coordinator_lookups() -> None:
     Sender._find_coordinator = find_coordinator
 
 
+def fail_without_tripping() -> None:
+    """A failing producer takes for granted that each batch which it has tried is still pending,
+    that it has begun a transaction, and that no answer is on its way. Otherwise it raises in the
+    background."""
+    fail_all, reenqueue = Sender._fail_all, MessageAccumulator.reenqueue
+
+    def prepare_and_fail(sender: Sender, task: asyncio.Task[None]) -> None:
+        accumulator, transactions = sender._message_accumulator, sender._txn_manager
+        queued = chain.from_iterable(accumulator._batches.values())
+        accumulator._pending_batches.update(batch for batch in queued if batch.retry_count)
+        if transactions and transactions._transaction_waiter is None:
+            transactions._transaction_waiter = task.get_loop().create_future()
+        fail_all(sender, task)
+
+    def reenqueue_unless_failed(accumulator: MessageAccumulator, batch: MessageBatch) -> None:
+        if not batch.future.done():
+            reenqueue(accumulator, batch)
+
+    Sender._fail_all = prepare_and_fail
+    MessageAccumulator.reenqueue = reenqueue_unless_failed
+
+
 def report_failures_once() -> None:
     """A failed producer raises to its caller. It also leaves the error in futures that nobody
-    awaits, and trips over each batch that it was retrying; asyncio would log them all."""
+    awaits, and asyncio would log each of them."""
 
     def is_news(record: logging.LogRecord) -> bool:
-        error, text = record.exc_info and record.exc_info[1], record.getMessage()
-        if isinstance(error, KafkaError):
-            return not text.startswith("Future exception was never retrieved")
-        return not (isinstance(error, KeyError) and "MessageAccumulator._pop_batch" in text)
+        error = record.exc_info and record.exc_info[1]
+        is_unawaited = record.getMessage().startswith("Future exception was never retrieved")
+        return not (is_unawaited and isinstance(error, KafkaError))
 
     logging.getLogger("asyncio").addFilter(is_news)
 
@@ -74,7 +97,8 @@ def raising_the_cause(producer: AIOKafkaProducer) -> Iterator[None]:
     except Exception:
         sender = producer._sender.sender_task
         if sender.done() and not sender.cancelled() and (failure := sender.exception()):
-            raise failure.__cause__ or failure from None
+            cause = failure.__cause__ or failure
+            raise (cause if isinstance(cause, KafkaError) else KafkaError(repr(cause))) from None
         raise
 
 

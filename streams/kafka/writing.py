@@ -47,7 +47,8 @@ async def write(
     acknowledgement is awaited here.
     """
     writes = [_write_partition(producer, *entry) for entry in routed.items()]
-    return dict(zip(routed, await asyncio.gather(*writes), strict=True))
+    with raising_the_cause(producer):
+        return dict(zip(routed, await asyncio.gather(*writes), strict=True))
 
 
 async def transact(

@@ -1,7 +1,9 @@
+import asyncio
 import gc
+from unittest.mock import Mock
 
 import pytest
-from aiokafka.errors import KafkaConnectionError, ProducerFenced
+from aiokafka.errors import KafkaConnectionError, KafkaError, ProducerFenced
 
 from agents.topics import prepare_topics
 from streams.envelope import Message
@@ -42,4 +44,28 @@ async def test_a_fenced_producer_says_so_each_time_and_logs_no_traceback(kafka, 
     await be_fenced()
     await prepare_topics(kafka, AGENTS)  # Turns the loop, which lets go of the old producer.
     gc.collect()
+    assert [record.message for record in caplog.records if record.name == "asyncio"] == []
+
+
+@pytest.mark.parametrize("answer_is_late", [False, True])
+async def test_a_producer_that_fails_around_a_retry_names_the_cause_and_logs_nothing(
+    kafka, caplog, answer_is_late
+):
+    await prepare_topics(kafka, AGENTS)
+    async with clients.producer(kafka) as producer:
+        routed = await writing.route(producer, kafka, [Message(METRICS, b"key", b"1")])
+        accumulator, request = producer._message_accumulator, asyncio.Future()
+
+        async def break_and_hang_up(*_, **__):
+            request.set_result(asyncio.current_task())
+            accumulator.drain_by_nodes = Mock(side_effect=OSError("no memory"))
+            if answer_is_late:
+                accumulator.waiter().set_result(None)
+                await asyncio.wait([producer._sender.sender_task])
+            raise KafkaConnectionError
+
+        producer.client.send = break_and_hang_up
+        with pytest.raises(KafkaError, match="no memory"):
+            await writing.write(producer, routed)
+        await request.result()
     assert [record.message for record in caplog.records if record.name == "asyncio"] == []
