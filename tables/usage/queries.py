@@ -22,7 +22,7 @@ from tables.usage.rows import spreads
 _POD_NAMES = ("k8s_pod_cpu_usage", "k8s_pod_memory_working_set")
 
 
-class Selection(NamedTuple):
+class Scope(NamedTuple):
     """A field left at None selects everything."""
 
     cluster: str | None = None
@@ -39,11 +39,11 @@ class KnownNode(Data, kw_only=True):
 
 
 def node_windows(
-    table: Table, selection: Selection, after: Key | None = None, *, overall_only: bool = False
+    table: Table, scope: Scope, after: Key | None = None, *, overall_only: bool = False
 ) -> Iterator[tuple[Key, Usage]]:
     """Each node's totals, oldest first. With `namespace`, only that namespace's point."""
-    namespace = selection.namespace
-    for source in node_sources(table, selection, after):
+    namespace = scope.namespace
+    for source in node_sources(table, scope, after):
         if not _has_seen(table, history.NAMESPACES_SEEN, source, namespace):
             continue
         for key, totals in history.TOTALS.scan(table, source, after=after):
@@ -57,26 +57,26 @@ def node_windows(
 
 
 def pod_windows(
-    table: Table, selection: Selection, after: Key | None = None
+    table: Table, scope: Scope, after: Key | None = None
 ) -> Iterator[tuple[Key, Usage]]:
     """Each node's windows, oldest first, with the CPU and working set of the selected pods."""
-    for source in node_sources(table, selection, after):
+    for source in node_sources(table, scope, after):
         if not (
-            _has_seen(table, history.PODS_SEEN, source, selection.pod)
-            and _has_seen(table, history.NAMESPACES_SEEN, source, selection.namespace)
+            _has_seen(table, history.PODS_SEEN, source, scope.pod)
+            and _has_seen(table, history.NAMESPACES_SEEN, source, scope.namespace)
         ):
             continue
         for key, window in history.PODS.scan(table, source, after=after):
-            if points := [_pod_point(pod) for pod in selected_pods(window, selection)]:
+            if points := [_pod_point(pod) for pod in selected_pods(window, scope)]:
                 yield key, _node_usage(source, window, points)
 
 
 def cluster_windows(
-    table: Table, selection: Selection, after: Key | None = None, *, overall_only: bool = False
+    table: Table, scope: Scope, after: Key | None = None, *, overall_only: bool = False
 ) -> Iterator[tuple[Key, Usage]]:
     """Each cluster's totals, oldest first. With `namespace`, only that namespace's point."""
-    namespace = selection.namespace
-    for key, window in _recent_cluster_windows(table, selection.cluster, after):
+    namespace = scope.namespace
+    for key, window in _recent_cluster_windows(table, scope.cluster, after):
         if namespace is None:
             points = [overall_point(means(window.overall))] if overall_only else window.points()
             yield key, window.usage(key[0], points)
@@ -85,9 +85,9 @@ def cluster_windows(
 
 
 def known_nodes(
-    table: Table, selection: Selection, after: Key | None = None
+    table: Table, scope: Scope, after: Key | None = None
 ) -> Iterator[tuple[Key, KnownNode]]:
-    for source in node_sources(table, selection, after):
+    for source in node_sources(table, scope, after):
         if (after is None or (source,) > after) and (node := NODES.get(table, source)):
             cluster, hostname = cluster_and_hostname(source)
             polled = moment(node.polled_s)
@@ -103,8 +103,8 @@ def known_clusters(table: Table, after: Key | None = None) -> Iterator[tuple[Key
             yield (cluster,), cluster
 
 
-def fullest_windows(table: Table, selection: Selection) -> Iterator[tuple[str, ClusterWindow]]:
-    for cluster in _clusters(table, selection.cluster, None):
+def fullest_windows(table: Table, scope: Scope) -> Iterator[tuple[str, ClusterWindow]]:
+    for cluster in _clusters(table, scope.cluster, None):
         fullest = FULLEST.get(table, cluster)
         if fullest and (
             window := CLUSTER_WINDOWS.get(table, cluster, format_time(fullest.start_s))
@@ -112,32 +112,32 @@ def fullest_windows(table: Table, selection: Selection) -> Iterator[tuple[str, C
             yield cluster, window
 
 
-def node_sources(table: Table, selection: Selection, after: Key | None = None) -> Iterator[str]:
+def node_sources(table: Table, scope: Scope, after: Key | None = None) -> Iterator[str]:
     """The selected nodes' Kafka keys, from the one that `after` belongs to."""
-    prefix = "" if selection.cluster is None else f"{selection.cluster}/"
-    if prefix and selection.hostname is not None:
-        keys = NODES.keys(table, prefix + selection.hostname)
+    prefix = "" if scope.cluster is None else f"{scope.cluster}/"
+    if prefix and scope.hostname is not None:
+        keys = NODES.keys(table, prefix + scope.hostname)
     else:
         keys = _keys_from(NODES, table, max(prefix, after[0] if after else ""))
-    takes_all = selection.cluster is None and selection.hostname is None
+    takes_all = scope.cluster is None and scope.hostname is None
     for (source,) in keys:
         if not source.startswith(prefix):
             return
-        if takes_all or _is_selected(source, selection):
+        if takes_all or _is_selected(source, scope):
             yield source
 
 
-def selected_pods(window: PodsWindow, selection: Selection) -> list[PodTotals]:
+def selected_pods(window: PodsWindow, scope: Scope) -> list[PodTotals]:
     return [
         pod
         for pod in window.pods
-        if selection.namespace in (None, pod.namespace) and selection.pod in (None, pod.name)
+        if scope.namespace in (None, pod.namespace) and scope.pod in (None, pod.name)
     ]
 
 
-def _is_selected(source: str, selection: Selection) -> bool:
+def _is_selected(source: str, scope: Scope) -> bool:
     cluster, hostname = cluster_and_hostname(source)
-    return selection.cluster in (None, cluster) and selection.hostname in (None, hostname)
+    return scope.cluster in (None, cluster) and scope.hostname in (None, hostname)
 
 
 def _keys_from(shelf: Shelf[Any], table: Table, source: str) -> Iterator[Key]:

@@ -19,7 +19,7 @@ from tables.table import Table
 from tables.usage.catalogue import NAMESPACE_NAMES
 from tables.usage.cluster_windows import ClusterWindow
 from tables.usage.history import LATEST, PODS, Load, PodsWindow, cluster_and_hostname
-from tables.usage.queries import Selection, fullest_windows, node_sources, selected_pods
+from tables.usage.queries import Scope, fullest_windows, node_sources, selected_pods
 
 Measure = Literal["cpu", "memory"]
 
@@ -83,10 +83,10 @@ def highest(consumers: Iterable[Consumer], by: Measure, limit: int) -> list[Cons
     return nsmallest(limit, consumers, key=rank)
 
 
-def nodes(tables: Iterable[Table], selection: Selection, by: Measure, limit: int) -> Search:
+def nodes(tables: Iterable[Table], scope: Scope, by: Measure, limit: int) -> Search:
     bar, index = _Bar(limit), _LOAD_INDEX[by]
     for table in tables:
-        for source in node_sources(table, selection):
+        for source in node_sources(table, scope):
             latest, node = _NODE_LOADS.get(table, source), cluster_and_hostname(source)
             if latest and bar.enter(latest.load[index], node):
                 yield _consumer(latest, latest.load, *node)
@@ -94,14 +94,14 @@ def nodes(tables: Iterable[Table], selection: Selection, by: Measure, limit: int
                 yield None
 
 
-def pods(tables: Iterable[Table], selection: Selection, by: Measure, limit: int) -> Search:
+def pods(tables: Iterable[Table], scope: Scope, by: Measure, limit: int) -> Search:
     """Reads the pods of only those nodes whose busiest pod could make the list."""
     bar, amount_of = _Bar(limit), itemgetter(_LOAD_INDEX[by])
     prospects = []
     for table in tables:
-        for source in node_sources(table, selection):
+        for source in node_sources(table, scope):
             if (latest := LATEST.get(table, source)) and (
-                peaks := _selected(latest.peaks, selection.namespace)
+                peaks := _selected(latest.peaks, scope.namespace)
             ):
                 prospects.append((max(map(amount_of, peaks)), source, latest.start_s, table))
             yield None
@@ -112,20 +112,20 @@ def pods(tables: Iterable[Table], selection: Selection, by: Measure, limit: int)
         if not bar.is_within(peak, ()):
             break
         if bar.is_within(peak, node) and (window := PODS.get(table, source, format_time(start_s))):
-            for pod in selected_pods(window, selection):
+            for pod in selected_pods(window, scope):
                 if bar.enter(amount_of(pod.load), (*node, pod.namespace, pod.name)):
                     yield _consumer(window, pod.load, *node, pod.namespace, pod.name)
         yield None
 
 
-def namespaces(tables: Iterable[Table], selection: Selection, by: Measure, limit: int) -> Search:
+def namespaces(tables: Iterable[Table], scope: Scope, by: Measure, limit: int) -> Search:
     """Across each cluster's nodes, from the cluster usage tables."""
     bar, index = _Bar(limit), _LOAD_INDEX[by]
     for table in tables:
-        for cluster, window in fullest_windows(table, selection):
+        for cluster, window in fullest_windows(table, scope):
             for name, row in window.namespaces.items():
                 load = row[_NAMESPACE_CPU], row[_NAMESPACE_MEMORY]
-                if selection.namespace in (None, name) and bar.enter(load[index], (cluster, name)):
+                if scope.namespace in (None, name) and bar.enter(load[index], (cluster, name)):
                     yield _consumer(window, load, cluster, None, name)
             yield None
 

@@ -9,7 +9,7 @@ from fleetstream.views.listing import Page
 from fleetstream.views.problems import BadParameter
 from fleetstream.views.query import Partition, Query, about, paced
 from tables.usage import rankings
-from tables.usage.queries import Selection
+from tables.usage.queries import Scope
 from tables.usage.rankings import Consumer, Measure
 
 _MAX_CONSUMERS = 100
@@ -39,13 +39,13 @@ class TopConsumers(Query, kw_only=True):
             raise BadParameter("namespace", "cannot be used with by=hostname")
 
     async def read(self, partitions: Sequence[Partition]) -> list[Consumer]:
-        selection = Selection(self.cluster, self.hostname, self.namespace)
+        scope = Scope(self.cluster, self.hostname, self.namespace)
         if self.by == "namespace":
             search, tables = rankings.namespaces, [each.cluster_usage for each in partitions]
         else:
             search = rankings.pods if self.by == "pod" else rankings.nodes
             tables = [each.node_usage for each in partitions]
-        steps = paced(search(tables, selection, self.measure, self.limit))
+        steps = paced(search(tables, scope, self.measure, self.limit))
         return rankings.highest([one async for one in steps if one], self.measure, self.limit)
 
     def combine(self, parts: Sequence[list[Consumer]]) -> Page[Consumer]:

@@ -14,7 +14,7 @@ from tables.table import Table
 from tables.usage import queries
 from tables.usage.history import cluster_and_hostname
 from tables.usage.nodes import Status
-from tables.usage.queries import KnownNode, Selection
+from tables.usage.queries import KnownNode, Scope
 
 Level = Literal["cluster", "namespace", "hostname", "pod"]
 
@@ -55,18 +55,16 @@ class Windows(Listing, kw_only=True):
             raise BadParameter("totals", "is for a whole cluster or node")
 
     def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
-        selection = Selection(self.cluster, self.hostname, self.namespace, self.pod)
+        scope = Scope(self.cluster, self.hostname, self.namespace, self.pod)
         if self.level in ("hostname", "pod") or self.hostname is not None:
-            return self._node_by_node(partition.node_usage, selection, after)
+            return self._node_by_node(partition.node_usage, scope, after)
         table = partition.cluster_usage
-        return queries.cluster_windows(table, selection, after, overall_only=self.totals)
+        return queries.cluster_windows(table, scope, after, overall_only=self.totals)
 
-    def _node_by_node(
-        self, table: Table, selection: Selection, after: Key | None
-    ) -> Iterator[Keyed]:
-        for source in queries.node_sources(table, selection, after):
+    def _node_by_node(self, table: Table, scope: Scope, after: Key | None) -> Iterator[Keyed]:
+        for source in queries.node_sources(table, scope, after):
             yield (source,), None
-            node = Selection(*cluster_and_hostname(source), selection.namespace, selection.pod)
+            node = Scope(*cluster_and_hostname(source), scope.namespace, scope.pod)
             if self.level == "pod":
                 yield from queries.pod_windows(table, node, after)
             else:
@@ -106,8 +104,8 @@ class Nodes(Listing, kw_only=True):
     status: Annotated[list[Status] | None, ANY_OF] = None
 
     def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
-        selection = Selection(self.cluster, self.hostname)
-        return queries.known_nodes(partition.node_usage, selection, after)
+        scope = Scope(self.cluster, self.hostname)
+        return queries.known_nodes(partition.node_usage, scope, after)
 
     def admits(self, node: KnownNode) -> bool:
         return among(self.status, node.status)

@@ -3,11 +3,11 @@ import pytest
 
 from streams.topics import USAGE
 from tables.usage import queries
-from tables.usage.queries import Selection
+from tables.usage.queries import Scope
 from tests.support.timeline import at, stamp
 from tests.support.usage import MIB, UsageTimeline, pod, values
 
-ALL = Selection()
+ALL = Scope()
 ARN = "prod/eks"
 NODES = [("prod", "a"), ("prod", "z"), (ARN, "a"), ("prod-2", "a")]
 
@@ -29,33 +29,33 @@ def records(found):
 
 
 def test_a_node_keeps_60_windows_as_published_less_their_pods(story):
-    found = records(queries.node_windows(story.nodes, Selection("prod", "a")))
+    found = records(queries.node_windows(story.nodes, Scope("prod", "a")))
     published = story.outputs.latest(USAGE)
     expected = [published[f"prod/a/{stamp(60 * n)}"] for n in range(2, 62)]
     assert found == [window | {"points": window["points"][:2]} for window in expected]
 
 
 def test_a_cluster_shows_60_windows_as_published(story):
-    found = records(queries.cluster_windows(story.clusters, Selection("prod")))
+    found = records(queries.cluster_windows(story.clusters, Scope("prod")))
     published = story.outputs.latest(USAGE)
     assert found == [published[f"prod/{stamp(60 * n)}"] for n in range(2, 62)]
 
 
 def test_a_pod_keeps_ten_windows_of_cpu_and_working_set(story):
-    found = records(queries.pod_windows(story.nodes, Selection(pod="web-z")))
+    found = records(queries.pod_windows(story.nodes, Scope(pod="web-z")))
     assert [window["start"] for window in found] == [stamp(60 * n) for n in range(52, 62)]
     assert values(found[0], namespace="shop", pod_name="web-z", pod_uid="uid-web-z") == {
         "k8s_pod_cpu_usage": dict.fromkeys(("avg", "min", "max"), 10),
         "k8s_pod_memory_working_set": dict.fromkeys(("avg", "min", "max"), 100 * MIB),
     }
-    assert not list(queries.pod_windows(story.nodes, Selection(pod="job")))
-    assert not list(queries.pod_windows(story.nodes, Selection(pod="web-z", namespace="batch")))
+    assert not list(queries.pod_windows(story.nodes, Scope(pod="job")))
+    assert not list(queries.pod_windows(story.nodes, Scope(pod="web-z", namespace="batch")))
 
 
 def test_a_namespace_or_the_overall_point_can_be_had_alone(story):
     lists = {queries.node_windows: story.nodes, queries.cluster_windows: story.clusters}
     for query, table in lists.items():
-        batch = records(query(table, Selection(namespace="batch")))
+        batch = records(query(table, Scope(namespace="batch")))
         assert [[p["dimensions"] for p in w["points"]] for w in batch] == 28 * [
             [{"namespace": "batch"}]
         ]
@@ -64,18 +64,18 @@ def test_a_namespace_or_the_overall_point_can_be_had_alone(story):
 
 
 @pytest.mark.parametrize(
-    ("selection", "expected"),
+    ("scope", "expected"),
     [
         (ALL, NODES),
-        (Selection("prod"), NODES[:2]),
-        (Selection(ARN), [(ARN, "a")]),
-        (Selection(hostname="z"), [("prod", "z")]),
-        (Selection("prod", "eks/a"), []),
-        (Selection("pro"), []),
+        (Scope("prod"), NODES[:2]),
+        (Scope(ARN), [(ARN, "a")]),
+        (Scope(hostname="z"), [("prod", "z")]),
+        (Scope("prod", "eks/a"), []),
+        (Scope("pro"), []),
     ],
 )
-def test_nodes_are_selected_by_whole_names(story, selection, expected):
-    found = [node for _, node in queries.known_nodes(story.nodes, selection)]
+def test_nodes_are_selected_by_whole_names(story, scope, expected):
+    found = [node for _, node in queries.known_nodes(story.nodes, scope)]
     assert sorted((node.cluster, node.hostname) for node in found) == sorted(expected)
     assert all((node.status, node.last_poll) == ("ok", at(61 * 60)) for node in found)
 
@@ -84,7 +84,7 @@ def test_clusters_are_listed(story):
     assert [name for _, name in queries.known_clusters(story.clusters)] == ["prod", "prod-2", ARN]
 
 
-@pytest.mark.parametrize("selection", [ALL, Selection("prod"), Selection("prod", "z")])
+@pytest.mark.parametrize("scope", [ALL, Scope("prod"), Scope("prod", "z")])
 @pytest.mark.parametrize(
     ("query", "table"),
     [
@@ -95,11 +95,11 @@ def test_clusters_are_listed(story):
         (lambda table, _, after=None: queries.known_clusters(table, after), "clusters"),
     ],
 )
-def test_paging_by_key_visits_everything_once_in_order(story, query, table, selection):
+def test_paging_by_key_visits_everything_once_in_order(story, query, table, scope):
     table = getattr(story, table)
     paged = []
-    while item := next(query(table, selection, paged[-1][0] if paged else None), None):
+    while item := next(query(table, scope, paged[-1][0] if paged else None), None):
         paged.append(item)
     assert paged
-    assert paged == list(query(table, selection))
+    assert paged == list(query(table, scope))
     assert [key for key, _ in paged] == sorted({key for key, _ in paged})

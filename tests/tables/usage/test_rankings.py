@@ -5,15 +5,15 @@ import pytest
 
 from tables.usage import rankings
 from tables.usage.history import PODS
-from tables.usage.queries import Selection
+from tables.usage.queries import Scope
 from tests.support.timeline import at
 from tests.support.usage import MIB, UsageTimeline, cpu, failed_poll, pod
 
-ALL = Selection()
+ALL = Scope()
 
 
-def top(search, table, selection, by, limit):
-    return rankings.highest(filter(None, search([table], selection, by, limit)), by, limit)
+def top(search, table, scope, by, limit):
+    return rankings.highest(filter(None, search([table], scope, by, limit)), by, limit)
 
 
 top_namespaces = partial(top, rankings.namespaces)
@@ -39,7 +39,7 @@ def test_top_pods_are_those_of_a_full_sort(by, limit, namespace):
     story.end()
     wanted = [each for each in pods if namespace in (None, each[1])]
     wanted.sort(key=lambda each: (-each[3 if by == "cpu" else 4], each))
-    found = top_pods(story.nodes, Selection(namespace=namespace), by, limit)
+    found = top_pods(story.nodes, Scope(namespace=namespace), by, limit)
     assert [
         (one.hostname, one.namespace, one.pod, one.cpu_percent, one.memory_bytes / MIB)
         for one in found
