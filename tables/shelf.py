@@ -46,18 +46,21 @@ class Shelf(Generic[V]):
 
     def keys(self, table: Table, *prefix: str, after: Key | None = None) -> Iterator[Key]:
         """Whole keys that begin with `prefix`, in order. The table may change between them."""
+        return map(key_of, self._paths(table, prefix, after))
+
+    def scan(self, table: Table, *prefix: str, after: Key | None = None) -> Iterator[tuple[Key, V]]:
+        for path in self._paths(table, prefix, after):
+            if (stored := table.get(path)) is not None:
+                yield key_of(path), self.decode(stored)
+
+    def _paths(self, table: Table, prefix: Key, after: Key | None) -> Iterator[str]:
         start = self.path(*prefix)
         stop = past(start)
         if after is not None:
             start = max(start, self.path(*after) + SEPARATOR)
         while paths := list(islice(table.keys(start, stop), _SCAN_KEYS)):
-            yield from map(key_of, paths)
+            yield from paths
             start = paths[-1] + SEPARATOR
-
-    def scan(self, table: Table, *prefix: str, after: Key | None = None) -> Iterator[tuple[Key, V]]:
-        for key in self.keys(table, *prefix, after=after):
-            if (value := self.get(table, *key)) is not None:
-                yield key, value
 
 
 def key_of(path: str) -> Key:

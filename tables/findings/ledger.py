@@ -1,10 +1,11 @@
 """Publishes findings, and keeps them and their counts for the views."""
 
+import msgspec
 from msgspec.structs import replace
 
 from streams.findings import Finding, fingerprint
 from streams.times import DAY_S, moment
-from tables.findings.state import FINDINGS, TALLY, Ref, counted, keep
+from tables.findings.state import FINDINGS, HEADLINES, TALLY, Headline, Ref, counted, keep
 from tables.step import Step
 
 FORGET = "resolved"
@@ -42,3 +43,5 @@ def _store(step: Step, key: str, finding: Finding | None) -> None:
             tally = counted(tally, "resolved" if each.is_gone else each.severity, change)
     keep(step, TALLY, (), tally)
     keep(step, FINDINGS, key, finding)
+    headline = msgspec.convert(finding, Headline, from_attributes=True) if finding else None
+    keep(step, HEADLINES, key, headline)

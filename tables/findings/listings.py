@@ -49,6 +49,7 @@ def finish(cluster: Cluster, marker: Listed) -> None:
             continue
         if as_of and known.version and known.version > as_of:
             # Etcd was restored, or another watcher saw it first and this one's event will follow.
+            # So it is not buried, which would make that event look stale.
             changes.deleted(cluster, ref, known)
             inventory.forget(cluster, ref, known)
         else:

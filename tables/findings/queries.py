@@ -7,27 +7,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
-from streams.findings import Finding, Resource, Severity
-from streams.records import Data
-from streams.times import Time
-from tables.findings.state import FINDINGS, TALLY, WATCHER
-from tables.shelf import Key, Shelf
+from streams.findings import Finding
+from tables.findings.state import FINDINGS, HEADLINES, TALLY, WATCHER, Headline
+from tables.shelf import Key
 from tables.table import Table
-
-
-class Headline(Data, kw_only=True, gc=False):
-    """Enough of a finding to filter and rank it. Its context is most of the cost of reading it."""
-
-    fingerprint: str
-    status: str
-    reason: str
-    severity: Severity
-    title: str
-    cause: str | None = None
-    cluster: str | None = None
-    hub: str | None = None
-    resource: Resource
-    starts_at: Time
 
 
 class FindingItem(Finding, kw_only=True):
@@ -36,9 +19,6 @@ class FindingItem(Finding, kw_only=True):
     @property
     def key(self) -> Key:
         return (self.hub or self.cluster or "", self.fingerprint)
-
-
-_HEADLINES = Shelf(FINDINGS.name, Headline)
 
 
 def headlines(
@@ -51,10 +31,10 @@ def headlines(
     """In the order of their keys, which are a cluster and a fingerprint."""
     prefix = () if cluster is None else (cluster,)
     if fingerprint is None:
-        yield from _HEADLINES.scan(table, *prefix, after=after)
+        yield from HEADLINES.scan(table, *prefix, after=after)
         return
     for (name,) in TALLY.keys(table, *prefix):
-        yield from _HEADLINES.scan(table, name, fingerprint, after=after)
+        yield from HEADLINES.scan(table, name, fingerprint, after=after)
 
 
 def finding(table: Table, cluster: str, fingerprint: str) -> FindingItem | None:

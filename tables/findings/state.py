@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, TypeVar
 import msgspec
 
 from streams.findings import Finding, RecentEvent, Resource, Severity
+from streams.records import Data
+from streams.times import Time
 from tables.shelf import Key, Shelf
 from tables.step import Step
 
@@ -189,12 +191,28 @@ class Watcher(_Row):
     """When its last gap began, and by when it had caught up."""
 
 
+class Headline(Data, kw_only=True, gc=False):
+    """Enough of a finding to filter and rank it. Reading all of it costs several times more."""
+
+    fingerprint: str
+    status: str
+    reason: str
+    severity: Severity
+    title: str
+    cause: str | None = None
+    cluster: str | None = None
+    hub: str | None = None
+    resource: Resource
+    starts_at: Time
+
+
 OBJECTS = Shelf("object", Known)
 # By subject, then the troubled object's kind, name and uid.
 TROUBLES = Shelf("trouble", Trouble)
 CASES = Shelf("case", Case)
 # By fingerprint.
 FINDINGS = Shelf("finding", Finding)
+HEADLINES = Shelf("headline", Headline)
 # How many stored findings fire at each severity, and how many are `resolved`.
 TALLY = Shelf("finding-tally", dict[str, int])
 # How many unfinished pods each family has.

@@ -10,7 +10,8 @@ from fleetstream.views.listing import Keyed, Listing
 from fleetstream.views.query import Partition, about, among, equal, mentions
 from streams.findings import Severity
 from tables.findings import queries
-from tables.findings.queries import FindingItem, Headline
+from tables.findings.queries import FindingItem
+from tables.findings.state import Headline
 from tables.fleet.journal import countdown
 from tables.fleet.queries import current
 from tables.shelf import Key

@@ -6,7 +6,8 @@ from typing import TypeVar
 from msgspec.structs import asdict
 
 from streams.fleet import Cluster, Compliance, Hub
-from tables.findings.queries import FindingItem, Headline
+from tables.findings.queries import FindingItem
+from tables.findings.state import Headline
 from tables.fleet.clusters import CLUSTERS
 from tables.fleet.findings import FIRING
 from tables.fleet.hubs import LIVENESS
