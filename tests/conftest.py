@@ -34,7 +34,8 @@ def _skip_if_not_installed():
 
 @pytest.fixture(scope="session")
 def broker(tmp_path_factory):
-    """Shared by all tests. One that stops Kafka starts a broker of its own."""
+    """Shared by all tests. One that stops Kafka starts a broker of its own, and a worker needs a
+    `hubTopics` that leaves out other tests' hubs."""
     running = Kafka(tmp_path_factory.mktemp("kafka"), {"log.cleaner.backoff.ms": 500})
     yield running
     running.process.kill()

@@ -154,7 +154,8 @@ async def test_a_finding_that_came_and_went_in_a_long_outage_arrives_ended(
     sink = start_sink(commands, kafka, "alertmanager", urls=[receiver.url], repostSeconds=0.05)
     wait_for_log(sink, "answered 503")
     await send(kafka, finding("web"), resolved("web"))
-    await asyncio.sleep(1)
+    ended = b"2026-01-01T00:01:00Z"
+    sink.wait_until(lambda: any(ended in r.body for r in receiver.requests), "an attempt")
     receiver.answer = lambda _: Reply(200)
 
     await wait_until_committed(kafka, "alertmanager", 2)

@@ -70,7 +70,8 @@ def faust_worker(kafka, tmp_path):
 
     def start(*flags, **variables):
         directory = tmp_path / f"faust-{len(started)}"
-        config = {"kafka": kafka, "worker": {"dataDir": str(directory / "data")}}
+        worker = {"dataDir": str(directory / "data"), "hubTopics": "none"}
+        config = {"kafka": kafka, "worker": worker}
         variables["FLEETSTREAM_CONFIG"] = str(write_config(directory / "config.yaml", config))
         command = [sys.executable, "-m", "faust", "-A", "fleetstream.app", *map(str, flags)]
         started.append(Process(command, directory / "log", os.environ | variables))

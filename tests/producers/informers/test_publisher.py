@@ -88,6 +88,7 @@ async def test_a_full_queue_pushes_back_and_drops_nothing(queue_size, filler_byt
             yield update(number, filler="x" * filler_bytes)
 
     sending = asyncio.create_task(publish_all(outbox, items(), queue_size=queue_size))
+    await until(lambda: len(offered) > held)
     await asyncio.sleep(0.2)
     assert len(offered) == held + 1
     outbox.is_open.set()

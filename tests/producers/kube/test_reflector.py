@@ -107,8 +107,8 @@ async def test_an_outage_is_reported_once_and_so_is_its_end(
 
     kubernetes.stop_apiserver()
     reading = asyncio.create_task(read_all())
+    problem = await until(lambda: pods.problem)
     await asyncio.sleep(0.5)
-    problem = pods.problem
     kubernetes.start_apiserver()
     await until(lambda: pods.problem is None)
     reading.cancel()
