@@ -19,9 +19,10 @@ install: .venv/installed
 	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt -e '.[$*]'
 	@touch $@
 
+# xdist would leave the files with the fewest tests, which are the slowest, to the end.
 test: lint
 	$(BIN)/python -m devenv install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
