@@ -11,7 +11,7 @@ from typing import Any
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.codec import zstd_encode
-from aiokafka.consumer.fetcher import PartitionRecords
+from aiokafka.consumer.fetcher import Fetcher, PartitionRecords
 from aiokafka.errors import KafkaConnectionError, KafkaError
 from aiokafka.producer.message_accumulator import MessageAccumulator, MessageBatch
 from aiokafka.producer.sender import Sender
@@ -52,6 +52,20 @@ def retry_coordinator_lookups() -> None:
             await asyncio.sleep(sender._retry_backoff)
 
     Sender._find_coordinator = find_coordinator
+
+
+def close_at_any_moment() -> None:
+    """A closing consumer cancels its fetching once. Just after its partitions have changed, that
+    is swallowed, and it waits for ever. While a fetch waits to retry, it reaches the caller."""
+    close = Fetcher.close
+
+    async def end_tasks_and_close(fetcher: Fetcher) -> None:
+        while tasks := [t for t in (fetcher._fetch_task, *fetcher._pending_tasks) if t.cancel()]:
+            await asyncio.wait(tasks, timeout=0.05)
+        fetcher._pending_tasks.clear()
+        await close(fetcher)
+
+    Fetcher.close = end_tasks_and_close
 
 
 def fail_without_tripping() -> None:

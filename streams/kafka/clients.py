@@ -30,6 +30,7 @@ _STOP_TIMEOUT_S = 5
 aiokafka_fixes.compress_quickly()
 aiokafka_fixes.read_past_emptied_markers()
 aiokafka_fixes.retry_coordinator_lookups()
+aiokafka_fixes.close_at_any_moment()
 aiokafka_fixes.fail_without_tripping()
 aiokafka_fixes.report_failures_once()
 unpacking.read_past_unreadable_records()
