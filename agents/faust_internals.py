@@ -135,6 +135,10 @@ class BatchConsumer(driver.Consumer):
                 self._thread._ensure_consumer()._coordinator.check_errors
             )
 
+    def close(self) -> None:
+        """Faust calls this if a rebalance meets a stopping worker. It would half close the client
+        from the wrong thread, and the orderly stop that follows could not leave the group."""
+
     async def perform_seek(self) -> None:
         """Feeds say where to read, not the group's offsets."""
 

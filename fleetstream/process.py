@@ -3,13 +3,17 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
+import threading
 from collections.abc import Coroutine
 from typing import Any
 
 import uvloop
 
 from fleetstream.printing import printable
+
+log = logging.getLogger(__name__)
 
 # A batch makes tens of thousands of short-lived objects. At Python's default of 700, the collector
 # would walk each of them several times, and promote them into full collections.
@@ -36,6 +40,18 @@ def log_to_stderr(level: str) -> None:
 
 def collect_garbage_less_often() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+
+def exit_within(limit_s: float) -> None:
+    """Ends the process if it is still there by then, whatever its threads are waiting for."""
+
+    def give_up() -> None:
+        log.error("Not stopped after %g s; exiting without waiting further", limit_s)
+        os._exit(1)
+
+    timer = threading.Timer(limit_s, give_up)
+    timer.daemon = True
+    timer.start()
 
 
 def run_until_signal(work: Coroutine[Any, Any, Any]) -> Any:

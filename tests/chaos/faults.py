@@ -84,7 +84,8 @@ class Fleet:
         started_s = time.monotonic()
         status = worker.stop(timeout_s=DRAIN_LIMIT_S)
         self.stop_times_s.append(time.monotonic() - started_s)
-        assert status == 0, f"no clean stop within {DRAIN_LIMIT_S} s: see {worker.log}"
+        took = f"status {status} after {self.stop_times_s[-1]:.0f} s"
+        assert status == 0, f"no clean stop, {took}: {worker.log.read_text()[-2000:]}"
 
     def logs(self):
         return "".join(log.read_text() for log in self._directory.glob("worker-*/worker.log"))

@@ -1,14 +1,18 @@
 """`fleetstream`, altered from outside as the variable RIG says: `ledger,die:before-commit`."""
 
+import asyncio
 import os
 import signal
 import sys
+import threading
 
 from aiokafka import AIOKafkaProducer
 
+from agents.app import WorkerApp
 from agents.lane import Lane
 from fleetstream import topology
 from fleetstream.cli import main
+from fleetstream.commands import worker
 from streams.kafka import writing
 from tests.support.ledger import Ledger
 
@@ -74,6 +78,25 @@ def _break_checkpoint():
     writing.transact = in_two_parts
 
 
+def _stop_in_rebalance():
+    """Holds a stop back until the group has rebalanced around it."""
+    on_stop = WorkerApp.on_stop
+
+    async def wait_then_stop(app):
+        generation = app.consumer_generation_id
+        while app.consumer_generation_id == generation:  # noqa: ASYNC110
+            await asyncio.sleep(0)
+        await on_stop(app)
+
+    WorkerApp.on_stop = wait_then_stop
+
+
+def _block_stop():
+    """As Faust does while it waits for a consumer's thread that never ends."""
+    worker.STOP_LIMIT_S = 1
+    WorkerApp.on_stop = lambda _: threading.Event().wait()
+
+
 if __name__ == "__main__":
     for rig in os.environ["RIG"].split(","):
         match rig.split(":"):
@@ -85,4 +108,8 @@ if __name__ == "__main__":
                 _signal_at(stage, signal.SIGSTOP)
             case ["broken-checkpoint"]:
                 _break_checkpoint()
+            case ["stop-in-rebalance"]:
+                _stop_in_rebalance()
+            case ["stuck-stop"]:
+                _block_stop()
     main()
