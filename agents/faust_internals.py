@@ -131,9 +131,8 @@ class BatchConsumer(driver.Consumer):
     async def raise_group_errors(self) -> None:
         """Faust never asks, and would stay up for ever outside a group that has refused it."""
         async for _ in self.itertimer(1):
-            await self._thread.call_thread(
-                self._thread._ensure_consumer()._coordinator.check_errors
-            )
+            if coordinator := self._coordinator:
+                await self._thread.call_thread(coordinator.check_errors)
 
     def close(self) -> None:
         """Faust calls this if a rebalance meets a stopping worker. It would half close the client
@@ -146,9 +145,14 @@ class BatchConsumer(driver.Consumer):
         """Faust's watchdog reads offsets that we don't use, and would log false alarms."""
 
     @property
-    def is_in_group(self) -> bool:
+    def _coordinator(self) -> Any:
+        """None until the consumer has connected."""
         consumer = self._thread._consumer
-        coordinator = consumer and consumer._coordinator
+        return consumer and consumer._coordinator
+
+    @property
+    def is_in_group(self) -> bool:
+        coordinator = self._coordinator
         return bool(
             coordinator
             and coordinator.generation != _NO_GENERATION

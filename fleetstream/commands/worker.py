@@ -2,8 +2,7 @@ import click
 
 from fleetstream.config import Config
 from fleetstream.flags import command, kafka_flags, setting, web_flags
-from fleetstream.process import exit_within
-from fleetstream.serving import STOP_LIMIT_S, start
+from fleetstream.serving import running
 from fleetstream.worker import create_app
 from streams.errors import Unavailable
 
@@ -29,12 +28,7 @@ async def worker(config: Config) -> None:
         fleetstream worker --kafka localhost:9092 --port 6066
     """
     app = create_app(config)
-    try:
-        await start(app)
+    async with running(app):
         await app.wait_until_stopped()
-    finally:
-        # Faust blocks the event loop until its consumer's thread ends, so no time-out would do.
-        exit_within(STOP_LIMIT_S)
-        await app.stop()
     if app.crash_reason:
         raise Unavailable(f"the worker stopped: {app.crash_reason!r}")
