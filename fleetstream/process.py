@@ -6,7 +6,7 @@ import logging
 import os
 import signal
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 import uvloop
@@ -15,6 +15,8 @@ from fleetstream.printing import printable
 
 log = logging.getLogger(__name__)
 
+# Inside the 30 s that Kubernetes allows after SIGTERM.
+STOP_LIMIT_S = 28
 # A batch makes tens of thousands of short-lived objects. At Python's default of 700, the collector
 # would walk each of them several times, and promote them into full collections.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -42,25 +44,35 @@ def collect_garbage_less_often() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
-def exit_within(limit_s: float) -> None:
-    """Ends the process if it is still there by then, whatever its threads are waiting for."""
-
-    def give_up() -> None:
-        log.error("Not stopped after %g s; exiting without waiting further", limit_s)
-        os._exit(1)
-
-    timer = threading.Timer(limit_s, give_up)
-    timer.daemon = True
-    timer.start()
-
-
 def run_until_signal(work: Coroutine[Any, Any, Any]) -> Any:
     return uvloop.run(_until_signal(work))
 
 
+def begin_stopping() -> None:
+    """From now on signals change nothing, and the process ends within `STOP_LIMIT_S`."""
+    _on_signal(lambda: None)
+    # In a thread, because Faust blocks the event loop while it waits for its consumer to end.
+    limit = threading.Timer(STOP_LIMIT_S, _give_up)
+    limit.daemon = True
+    limit.start()
+
+
 async def _until_signal(work: Coroutine[Any, Any, Any]) -> Any:
+    def stop() -> None:
+        begin_stopping()
+        task.cancel()
+
     task = asyncio.create_task(work)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+    _on_signal(stop)
     await asyncio.wait([task])
     return 0 if task.cancelled() else task.result()
+
+
+def _on_signal(handle: Callable[[], None]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, handle)
+
+
+def _give_up() -> None:
+    log.error("Not stopped after %g s; exiting without waiting further", STOP_LIMIT_S)
+    os._exit(1)

@@ -1,16 +1,14 @@
 """Runs a Faust app for as long as a command does."""
 
-import asyncio
 import errno
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 import faust
 
+from fleetstream.process import STOP_LIMIT_S
 from streams.errors import Unavailable
-
-# With a worker's last checkpoint, this keeps a stop inside Kubernetes's 30 s.
-_STOP_TIMEOUT_S = 25
+from streams.waiting import within
 
 
 @asynccontextmanager
@@ -25,5 +23,4 @@ async def running(app: faust.App) -> AsyncIterator[None]:
             raise Unavailable(f"cannot listen on {address}; choose another --port") from error
         yield
     finally:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(app.stop(), _STOP_TIMEOUT_S)
+        await within(STOP_LIMIT_S, app.stop())

@@ -2,6 +2,7 @@ import click
 
 from fleetstream.config import Config
 from fleetstream.flags import command, kafka_flags, setting, web_flags
+from fleetstream.process import begin_stopping
 from fleetstream.serving import running
 from fleetstream.worker import create_app
 from streams.errors import Unavailable
@@ -30,5 +31,6 @@ async def worker(config: Config) -> None:
     app = create_app(config)
     async with running(app):
         await app.wait_until_stopped()
+        begin_stopping()
     if app.crash_reason:
         raise Unavailable(f"the worker stopped: {app.crash_reason!r}")

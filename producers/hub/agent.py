@@ -4,7 +4,6 @@ import asyncio
 import logging
 import math
 import time
-from contextlib import suppress
 
 from producers.hub.info import InfoReader
 from producers.hub.reporter import Reporter
@@ -15,6 +14,7 @@ from streams.envelope import Message
 from streams.errors import BadSetting
 from streams.hub import HubInfo
 from streams.outbox import Outbox
+from streams.waiting import within
 
 log = logging.getLogger(__name__)
 
@@ -70,8 +70,7 @@ class _Agent:
             await self._wait_to_see_hub()
             # Only now, because an event needs the id of its policy and cluster.
             tasks.create_task(self._watches.follow_events(self._wait_for_room))
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._watches.events_settled(), _FIRST_EVENTS_S)
+            await within(_FIRST_EVENTS_S, self._watches.events_settled())
             log.info("Reporting hub %s", self._name)
             while True:
                 await self._wait_to_see_hub()
@@ -107,8 +106,7 @@ class _Agent:
 
     async def _pause(self) -> None:
         pause_s = min(timer.remaining_s for timer in (self._flush, self._heartbeat, self._resync))
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._crowded.wait(), pause_s)
+        await within(pause_s, self._crowded.wait())
 
     async def _wait_for_room(self) -> None:
         if self._reporter.unsent_events >= MAX_UNSENT_EVENTS:

@@ -23,6 +23,7 @@ from streams.outbox import Outbox
 from streams.records import encode
 from streams.selection import InformerSettings
 from streams.topics import OBJECTS
+from streams.waiting import within
 
 log = logging.getLogger(__name__)
 
@@ -114,9 +115,7 @@ async def publishing(
 
 
 async def _drain(queue: ItemQueue) -> None:
-    try:
-        await asyncio.wait_for(queue.until_empty(), _DRAIN_TIMEOUT_S)
-    except TimeoutError:
+    if not await within(_DRAIN_TIMEOUT_S, queue.until_empty()):
         log.warning("Stopping with events unpublished; the next start lists what has changed")
 
 

@@ -2,12 +2,12 @@
 
 import asyncio
 import re
-from contextlib import suppress
 
 from producers.follower import Follower
 from producers.kube.client import Api
 from producers.kube.reflector import Reflector
 from producers.pod_facts import PodFacts
+from streams.waiting import within
 
 # Polls without labels start series of their own, but are better than no polls.
 FIRST_LIST_S = 10
@@ -30,8 +30,7 @@ class PodWatch:
         selector = node and "spec.nodeName=" + re.sub(r"[\\,=]", r"\\\g<0>", node)
         pods = Follower(Reflector(self._api, "Pod", field_selector=selector))
         self._node, self._task = node, tasks.create_task(self._observe(pods))
-        with suppress(TimeoutError):
-            await asyncio.wait_for(pods.settled(), FIRST_LIST_S)
+        await within(FIRST_LIST_S, pods.settled())
 
     async def _observe(self, pods: Follower) -> None:
         async for namespace, name, pod in pods:

@@ -1,9 +1,8 @@
 """Every Kafka client is made here, so that all share the same security, limits and isolation."""
 
-import asyncio
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord
@@ -18,6 +17,7 @@ from streams.kafka import aiokafka_fixes, unpacking
 from streams.kafka.settings import KafkaSettings, TlsSettings
 from streams.settings import read_secret
 from streams.topics import MAX_RECORD_BYTES, Topic
+from streams.waiting import within
 
 # A full record with its key and headers.
 MAX_BATCH_BYTES = MAX_RECORD_BYTES + 2**20
@@ -116,8 +116,7 @@ async def _connected(
             ) from error
         yield client
     finally:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(stop(client), _STOP_TIMEOUT_S)
+        await within(_STOP_TIMEOUT_S, stop(client))
 
 
 def _tls_context(tls: TlsSettings) -> ssl.SSLContext:

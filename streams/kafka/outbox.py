@@ -16,6 +16,7 @@ from streams.kafka import clients, writing
 from streams.kafka.admin import ensure_topics
 from streams.kafka.settings import KafkaSettings
 from streams.topics import Topic
+from streams.waiting import within
 
 log = logging.getLogger(__name__)
 
@@ -104,18 +105,11 @@ async def kafka_outbox(kafka: KafkaSettings) -> AsyncIterator[KafkaOutbox]:
         try:
             yield outbox
         except asyncio.CancelledError:
-            if not delivery.done():
-                await _drain_before_exit(outbox)
+            if not delivery.done() and not await within(_DRAIN_TIMEOUT_S, outbox.drain()):
+                log.error("Stopping with records that Kafka did not take")
             raise
         await outbox.drain()
         delivery.cancel()
-
-
-async def _drain_before_exit(outbox: KafkaOutbox) -> None:
-    try:
-        await asyncio.wait_for(outbox.drain(), _DRAIN_TIMEOUT_S)
-    except TimeoutError:
-        log.error("Stopping with records that Kafka did not take")
 
 
 def _weight(message: Message) -> int:

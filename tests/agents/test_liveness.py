@@ -8,11 +8,17 @@ from devenv.workers import http_get
 from streams.kafka.admin import ensure_topics
 from streams.kafka.settings import KafkaSettings
 from streams.topics import KUBELET
+from tests.support.rigged_worker import rigged
 
 IMPATIENT = (
     *(sys.executable, "-c"),
     "import agents.app, fleetstream.cli; agents.app.MAX_OUT_OF_GROUP_S = 2; fleetstream.cli.main()",
 )
+
+
+def test_a_worker_that_is_slow_to_connect_starts_all_the_same(kafka, commands):
+    worker = commands.worker(kafka, **rigged("slow-connection")).ready()
+    assert worker.stop() == 0
 
 
 async def test_a_worker_that_the_group_refuses_exits(kafka, commands):

@@ -15,7 +15,7 @@ from tests.support.topics import configure, publish
 
 SESSION_S = 3
 CONFIG = {"worker": {"sessionSeconds": SESSION_S}}
-# A stop that hangs is given up after 25 s, inside the 30 s that Kubernetes allows.
+# Less than a worker allows itself before it gives a stop up.
 DRAIN_LIMIT_S = 24
 REJECTED = "MessageSizeTooLarge"
 

@@ -9,6 +9,7 @@ from aiokafka.errors import KafkaConnectionError
 from streams.kafka import clients
 from streams.kafka.admin import ensure_topics
 from streams.topics import KUBELET
+from streams.waiting import within
 
 
 async def after(turns, action):
@@ -16,12 +17,6 @@ async def after(turns, action):
     for _ in range(turns):
         await asyncio.sleep(0)
     await action()
-
-
-async def closes(consumer):
-    stopping = asyncio.create_task(after(5, consumer.stop))
-    await asyncio.wait([stopping], timeout=30)
-    return stopping.done() and not stopping.cancelled()
 
 
 @pytest.mark.parametrize("turns", range(10))
@@ -34,8 +29,7 @@ async def test_as_its_partitions_change(kafka, turns):
         consumer.assign([first := TopicPartition(kafka.name(KUBELET), 0)])
         await consumer.position(first)
         await consumer.getmany(timeout_ms=50)
-        closed, _ = await asyncio.gather(closes(consumer), after(turns, reassign))
-        assert closed
+        assert await within(30, asyncio.gather(after(5, consumer.stop), after(turns, reassign)))
 
 
 async def test_while_it_waits_to_retry_a_fetch(kafka, monkeypatch):
@@ -50,5 +44,5 @@ async def test_while_it_waits_to_retry_a_fetch(kafka, monkeypatch):
         consumer.assign([partition := TopicPartition(kafka.name(KUBELET), 0)])
         await consumer.position(partition)
         monkeypatch.setattr(consumer._client, "send", hang_up)
-        await failed.wait()
-        assert await closes(consumer)
+        assert await within(30, failed.wait())
+        assert await within(30, consumer.stop())

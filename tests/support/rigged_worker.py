@@ -6,17 +6,17 @@ import signal
 import sys
 import threading
 
-from aiokafka import AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 
 from agents.app import WorkerApp
 from agents.lane import Lane
-from fleetstream import topology
+from fleetstream import process, topology
 from fleetstream.cli import main
-from fleetstream.commands import worker
 from streams.kafka import writing
 from tests.support.ledger import Ledger
 
 LEDGER_QUIET_S = 3
+STOPPING = "Waiting for a rebalance"
 # Each stage of a checkpoint, as the call that comes next.
 STAGES = {
     "before-transaction": (AIOKafkaProducer, "begin_transaction"),
@@ -84,8 +84,9 @@ def _stop_in_rebalance():
 
     async def wait_then_stop(app):
         generation = app.consumer_generation_id
+        print(STOPPING, flush=True)
         while app.consumer_generation_id == generation:  # noqa: ASYNC110
-            await asyncio.sleep(0)
+            await asyncio.sleep(0.05)
         await on_stop(app)
 
     WorkerApp.on_stop = wait_then_stop
@@ -93,8 +94,18 @@ def _stop_in_rebalance():
 
 def _block_stop():
     """As Faust does while it waits for a consumer's thread that never ends."""
-    worker.STOP_LIMIT_S = 1
+    process.STOP_LIMIT_S = 1
     WorkerApp.on_stop = lambda _: threading.Event().wait()
+
+
+def _connect_slowly():
+    start = AIOKafkaConsumer.start
+
+    async def wait_then_start(consumer):
+        await asyncio.sleep(2)
+        await start(consumer)
+
+    AIOKafkaConsumer.start = wait_then_start
 
 
 if __name__ == "__main__":
@@ -112,4 +123,6 @@ if __name__ == "__main__":
                 _stop_in_rebalance()
             case ["stuck-stop"]:
                 _block_stop()
+            case ["slow-connection"]:
+                _connect_slowly()
     main()
