@@ -6,6 +6,7 @@ from operator import itemgetter
 
 import orjson
 import pytest
+from msgspec.structs import replace
 
 from devenv.workers import http_get
 from streams.topics import CHANGES, DEAD_LETTERS, FINDINGS, INPUTS, OBJECTS, OUTPUTS, changelog
@@ -14,6 +15,11 @@ from tests.support.topics import read, read_until
 from tests.support.watch import LiveCluster
 
 SECRET = "hunter2-correct-horse"
+
+
+@pytest.fixture
+def kafka(kafka):
+    return replace(kafka, partitions=1)
 
 
 @pytest.fixture

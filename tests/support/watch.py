@@ -35,6 +35,7 @@ class LiveCluster:
 
         It creates one more object `like` the given one, whose change comes after all of that kind.
         """
+        assert self._kafka.partitions == 1, "changes have no order across partitions"
         last = unique("last")
         self._kubernetes.create(like | {"metadata": {"name": last, "namespace": self._namespace}})
         outputs = await read_until(
