@@ -44,8 +44,10 @@ class Kafka:
         self.address = f"127.0.0.1:{self.port}"
         directory.mkdir(parents=True, exist_ok=True)
         file = directory / "server.properties"
-        lines = (f"{k}={v}\n" for k, v in self._properties(directory, properties).items())
-        file.write_text("".join(lines))
+        properties = self._properties(directory, properties)
+        file.write_text("".join(f"{k}={v}\n" for k, v in properties.items()))
+        listeners = str(properties["listeners"]).split(",")
+        self._ports = [int(listener.rpartition(":")[2]) for listener in listeners]
         formatting = ["format", "--ignore-formatted", "-t", _CLUSTER_ID, "-c", str(file)]
         storage_tool = _java("kafka.tools.StorageTool", *formatting, *format_options)
         subprocess.run(storage_tool, check=True, capture_output=True)
@@ -61,7 +63,8 @@ class Kafka:
         self.process.stop()
 
     def _wait(self) -> None:
-        self.process.wait_until(lambda: is_listening(self.port), "Kafka to listen")
+        # It opens its listeners one after another.
+        self.process.wait_until(lambda: all(map(is_listening, self._ports)), "Kafka to listen")
 
     def _properties(self, directory: Path, extra: Mapping[str, object]) -> dict[str, object]:
         controller = f"127.0.0.1:{free_port()}"
