@@ -15,6 +15,7 @@ __all__ = [
     "METRICS",
     "NODE_WINDOWS",
     "OBJECTS",
+    "POLICY_EVENTS",
     "USAGE",
     "Topic",
 ]
@@ -44,6 +45,7 @@ CLUSTERS = Topic("clusters", compacted=True)
 HUBS = Topic("hubs", compacted=True)
 CHANGES = Topic("changes")
 FINDINGS = Topic("findings", compacted=True)
+POLICY_EVENTS = Topic("policy-events")
 DEAD_LETTERS = Topic("dead-letters")
 OUTPUTS = (METRICS, USAGE, COMPLIANCE, CLUSTERS, HUBS, CHANGES, FINDINGS, DEAD_LETTERS)
 # How far each hub's topic has been copied. Kafka would forget that with a group's offsets.

@@ -1,18 +1,19 @@
 """Opens the history database. Every call blocks, so an event loop makes them in a thread."""
 
+import logging
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import orjson
+import msgspec
 from alembic import command
 from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url
 
 from streams.errors import BadSetting, Unavailable
 
@@ -34,10 +35,13 @@ _POSTGRESQL_DEFAULTS = {
     "keepalives_interval": "5",
     "tcp_user_timeout": "40000",
 }
+_PROGRAM_LIMIT_EXCEEDED = "54"
 _SQLITE_BUSY_TIMEOUT_S = 30
 _WRITERS_LOCK = int.from_bytes(b"fleetstr")
 # A writer that froze loses the lock after this long.
 _IDLE_WRITER_TIMEOUT_S = 60
+# It announces its plugins and its dialect at every start.
+logging.getLogger("alembic").setLevel(logging.WARNING)
 # Alembic keeps the migration under way in a global.
 _migrating = threading.Lock()
 
@@ -104,9 +108,9 @@ class Database:
 
     def is_current(self, connection: Connection) -> bool:
         """Raises `WrongRevision` if a later release has migrated it."""
-        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
-        found = context.get_current_revision()
-        known = [each.revision for each in ScriptDirectory(_MIGRATIONS).walk_revisions()]
+        found, known = None, _revisions()
+        if inspect(connection).has_table(VERSION_TABLE):
+            found = connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar()
         if found is not None and found not in known:
             raise WrongRevision(
                 f"the history database {self.name} has revision {found}, from a newer release; "
@@ -121,13 +125,27 @@ class Database:
     def _translating(self) -> Iterator[None]:
         try:
             yield
-        except (exc.DataError, exc.IntegrityError):
-            # The fault of a statement, which waiting would not mend.
-            raise
-        except (exc.DBAPIError, exc.TimeoutError) as error:
+        except exc.SQLAlchemyError as error:
+            if not is_outage(error):
+                raise
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             text = f"cannot use the history database {self.name}: {' '.join(cause.split())}"
             raise DatabaseUnavailable(text) from None
+
+
+def is_outage(error: Exception) -> bool:
+    """Whether the database is at fault, and not a statement's values, which no wait would mend."""
+    if isinstance(error, exc.DataError | exc.IntegrityError):
+        return False
+    sqlstate = getattr(getattr(error, "orig", None), "sqlstate", None) or ""
+    is_over_limit = sqlstate.startswith(_PROGRAM_LIMIT_EXCEEDED)
+    return isinstance(error, exc.DBAPIError | exc.TimeoutError) and not is_over_limit
+
+
+@cache
+def _revisions() -> list[str]:
+    """The newest first."""
+    return [each.revision for each in ScriptDirectory(_MIGRATIONS).walk_revisions()]
 
 
 def sqlite_url(file: Path) -> str:
@@ -161,8 +179,8 @@ def _engine(address: URL, **options: Any) -> Engine:
     return create_engine(
         address,
         hide_parameters=True,
-        json_serializer=lambda value: orjson.dumps(value).decode(),
-        json_deserializer=orjson.loads,
+        json_serializer=lambda value: msgspec.json.encode(value).decode(),
+        json_deserializer=msgspec.json.decode,
         **options,
     )
 

@@ -24,6 +24,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    true,
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
@@ -106,6 +107,8 @@ cluster_periods = Table(
     _required("labels", Json),
     # Meanwhile its pairs do not count, whatever its hub still reports.
     _required("detached", Boolean),
+    # Whether its labels are known.
+    Column("listed", Boolean, nullable=False, server_default=true()),
     PrimaryKeyConstraint("cluster_key", "from_s"),
 )
 
@@ -223,6 +226,24 @@ positions = Table(
     _required("log", Name),
     _required("next_offset", BigInteger),
     PrimaryKeyConstraint("topic", "partition"),
+)
+
+# The writer's own: the records of policies, clusters and hubs that it has written.
+records = Table(
+    "records",
+    metadata,
+    _required("topic", Name),
+    _required("hub", Name),
+    _required("name", Name),
+    _required("time_s", Double),
+    _required("id", Name),
+    _required("gone", Boolean),
+    PrimaryKeyConstraint("topic", "hub", "name", "time_s", "id"),
+)
+
+# At most one row: what ended before this time may have been removed.
+retention = Table(
+    "retention", metadata, Column("before_s", BigInteger, primary_key=True, autoincrement=False)
 )
 
 # A view: `pair_states`, cut wherever a period ends. A silent hub's pairs are `unknown` here, and a

@@ -88,6 +88,7 @@ def upgrade() -> None:
         sa.Column("until_s", sa.BigInteger, nullable=False),
         sa.Column("labels", JSON, nullable=False),
         sa.Column("detached", sa.Boolean, nullable=False),
+        sa.Column("listed", sa.Boolean, nullable=False, server_default=sa.true()),
         sa.PrimaryKeyConstraint("cluster_key", "from_s"),
     )
     op.create_table(
@@ -187,6 +188,21 @@ def upgrade() -> None:
         sa.Column("log", NAME, nullable=False),
         sa.Column("next_offset", sa.BigInteger, nullable=False),
         sa.PrimaryKeyConstraint("topic", "partition"),
+    )
+    op.create_table(
+        "records",
+        sa.Column("topic", NAME, nullable=False),
+        sa.Column("hub", NAME, nullable=False),
+        sa.Column("name", NAME, nullable=False),
+        sa.Column("time_s", sa.Double, nullable=False),
+        sa.Column("id", NAME, nullable=False),
+        sa.Column("gone", sa.Boolean, nullable=False),
+        sa.PrimaryKeyConstraint("topic", "hub", "name", "time_s", "id"),
+    )
+    op.create_table(
+        "retention",
+        sa.Column("before_s", sa.BigInteger, nullable=False, autoincrement=False),
+        sa.PrimaryKeyConstraint("before_s"),
     )
     is_sqlite = op.get_bind().dialect.name == "sqlite"
     greatest, least = ("max", "min") if is_sqlite else ("greatest", "least")

@@ -1,0 +1,126 @@
+"""Writes a policy's records as the intervals of its pairs."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from fleetstream.history import periods, schema
+from fleetstream.history.ordering import Dated, Report, by_subject
+from fleetstream.history.statements import Row, chunks, insert, row_of
+from fleetstream.history.text import stored_name
+from fleetstream.history.timelines import Span, overwrite
+from streams.fleet import Compliance
+
+# Every policy of a hub lists the same clusters.
+_cluster_name = lru_cache(maxsize=2**14)(stored_name)
+
+
+class _Interval(NamedTuple):
+    cluster_key: int
+    from_s: int
+    until_s: int
+    state: str
+    violated_s: int | None
+
+
+def write_compliance(connection: Connection, records: Sequence[Dated[Compliance]]) -> None:
+    cluster_keys, added = periods.ClusterKeys(connection), list[Row]()
+    for hub, policy_id, reports in by_subject(connection, records, lambda r: (r.hub, r.policy_id)):
+        if (key := _write_policy(connection, hub, policy_id, reports)) is None:
+            continue
+        since_s = min(report.from_s for report in reports)
+        stored = _read(connection, key, since_s)
+        timelines: dict[int, list[Span]] = defaultdict(list)
+        for each in stored:
+            timelines[each.cluster_key].append(Span(each.from_s, each.until_s, each.state))
+        for policy, from_s, until_s, _ in reports:
+            by_name = _states(policy)
+            keys = cluster_keys.of(hub, by_name)
+            states = {keys[name]: state for name, state in by_name.items()}
+            _apply(timelines, states, from_s, until_s)
+        before, after = set(stored), set(_intervals(timelines, stored, since_s))
+        _delete(connection, key, before - after)
+        added += ({"policy_key": key, **each._asdict()} for each in sorted(after - before))
+    insert(connection, schema.pair_states, added)
+
+
+def _write_policy(
+    connection: Connection, hub: str, policy_id: str, reports: Sequence[Report[Compliance]]
+) -> int | None:
+    """Returns its key, unless all that is known of it is its tombstone."""
+    table, c = schema.policies, schema.policies.c
+    query = select(c.policy_key, c.name).where(c.policy_id == policy_id, c.hub == hub)
+    key: int | None
+    key, name = connection.execute(query).one_or_none() or (None, None)
+    if not (reports := [report for report in reports if not report.is_tombstone]):
+        return key
+    named = next((each.record for each in reports if each.record.name is not None), None)
+    names = row_of(table, name=named.name, namespace=named.namespace) if named else {}
+    if key is None:
+        row = {"hub": hub, "policy_id": policy_id} | names
+        key = connection.execute(table.insert().returning(c.policy_key), row).scalar_one()
+    elif name is None and names:
+        connection.execute(table.update().where(c.policy_key == key), names)
+    periods.write_policy(connection, key, reports, has_spec=name is not None)
+    return key
+
+
+def _states(policy: Compliance) -> dict[str, str]:
+    lists = {
+        "compliant": policy.compliant,
+        "unknown": policy.unknown,
+        "pending": policy.pending,
+        "nonCompliant": policy.non_compliant,
+    }
+    if policy.deleted:
+        return {}
+    return {_cluster_name(name): state for state, names in lists.items() for name in names}
+
+
+def _apply(
+    timelines: dict[int, list[Span]], states: dict[int, str], from_s: int, until_s: int
+) -> None:
+    for key in timelines.keys() | states.keys():
+        spans, state = timelines[key], states.get(key)
+        last = spans[-1] if spans else None
+        # Most of a record repeats the one before.
+        if not (last and last.value == state and last.from_s <= from_s and until_s <= last.until_s):
+            overwrite(spans, from_s, until_s, state)
+
+
+def _intervals(
+    timelines: dict[int, list[Span]], stored: list[_Interval], since_s: int
+) -> Iterator[_Interval]:
+    """A violation lasts through `pending` and `unknown`, until the pair complies or ends."""
+    begun = {each.cluster_key: each.violated_s for each in stored if each.from_s < since_s}
+    for key, spans in timelines.items():
+        violated_s = violated_until_s = None
+        for from_s, until_s, state in spans:
+            if from_s < since_s:
+                violated_s = begun[key]
+            elif violated_s is None or violated_until_s != from_s:
+                violated_s = from_s if state == "nonCompliant" else None
+            yield _Interval(key, from_s, until_s, state, violated_s)
+            violated_until_s = None if state == "compliant" else until_s
+
+
+def _read(connection: Connection, key: int, since_s: int) -> list[_Interval]:
+    """With those that ended just then, which a record of the same second may continue."""
+    c = schema.pair_states.c
+    query = select(*(c[name] for name in _Interval._fields)).where(
+        c.policy_key == key, c.until_s >= since_s
+    )
+    return sorted(map(_Interval._make, connection.execute(query).all()))
+
+
+def _delete(connection: Connection, key: int, intervals: set[_Interval]) -> None:
+    by_end, c = defaultdict(list), schema.pair_states.c
+    for each in intervals:
+        by_end[each.until_s].append(each.cluster_key)
+    for until_s, cluster_keys in by_end.items():
+        for chunk in chunks(cluster_keys):
+            which = (c.policy_key == key, c.until_s == until_s, c.cluster_key.in_(chunk))
+            connection.execute(schema.pair_states.delete().where(*which))
