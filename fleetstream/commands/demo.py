@@ -34,7 +34,7 @@ async def demo(config: Config) -> None:
         for output in pipeline.feed(message, time.time()):
             if output.value is not None:
                 latest[output.topic][output.key] = orjson.loads(output.value)
-    async with serving(pipeline, config.web, plugins.routes(config)):
+    async with serving(pipeline, config.web, plugins.routes(config), config.history):
         click.echo(_summary(latest))
         click.echo("\nThis ran in one process. In a clone, `make up` runs it on Kafka and Faust.")
         click.echo(f"Console: {config.web.url}  (Ctrl-C stops it)")

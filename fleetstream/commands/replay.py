@@ -122,6 +122,6 @@ async def _serve(config: Config, pipeline: Pipeline) -> None:
     # Faust takes longer to import than most recordings take to replay.
     from fleetstream.runners.embedded_web import serving
 
-    async with serving(pipeline, config.web, plugins.routes(config)):
+    async with serving(pipeline, config.web, plugins.routes(config), config.history):
         log.info("The console is at %s; Ctrl-C stops it", config.web.url)
         await asyncio.Event().wait()

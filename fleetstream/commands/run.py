@@ -64,7 +64,7 @@ async def run(config: Config, record: str | None, sinks: tuple[str, ...] = ()) -
         async with connect(config.kubernetes) as api:
             await api.get("/api")  # Fails at once, where the producers would retry for ever.
             async with (
-                serving(pipeline, config.web, plugins.routes(config)),
+                serving(pipeline, config.web, plugins.routes(config), config.history),
                 delivery.running(),
                 asyncio.TaskGroup() as tasks,
             ):

@@ -6,9 +6,11 @@ from contextlib import AbstractAsyncContextManager
 
 import faust
 
+from fleetstream.history.settings import HistorySettings
 from fleetstream.runners.embedded import Pipeline
 from fleetstream.runners.serving import running
 from fleetstream.views import server
+from fleetstream.views.api.history_database import open_history
 from fleetstream.views.query import Query
 from fleetstream.views.settings import WebSettings
 
@@ -22,9 +24,12 @@ class _WebOnly(faust.App):
 
 
 def serving(
-    pipeline: Pipeline, web: WebSettings, routes: Sequence[type[Query]] = ()
+    pipeline: Pipeline,
+    web: WebSettings,
+    routes: Sequence[type[Query]] = (),
+    history: HistorySettings | None = None,
 ) -> AbstractAsyncContextManager[None]:
     app = _WebOnly("fleetstream", **server.faust_settings(web))
     app.boot_strategy.enable_kafka = False
-    server.mount(app, pipeline, web, routes)
+    server.mount(app, pipeline, web, routes, open_history(history))
     return running(app)

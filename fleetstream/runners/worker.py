@@ -4,6 +4,7 @@ from agents.app import WorkerApp
 from fleetstream import plugins, topology
 from fleetstream.config import Config
 from fleetstream.views import server
+from fleetstream.views.api.history_database import open_history
 
 __all__ = ["create_app"]
 
@@ -13,5 +14,5 @@ def create_app(config: Config) -> WorkerApp:
     app = WorkerApp(
         config.kafka, config.worker, topology.agents(config), web, config.expected_sources
     )
-    server.mount(app, app, config.web, plugins.routes(config))
+    server.mount(app, app, config.web, plugins.routes(config), open_history(config.history))
     return app

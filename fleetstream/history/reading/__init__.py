@@ -1,0 +1,1 @@
+"""Answers questions from the history database. Nothing here writes to it."""
