@@ -1,6 +1,9 @@
 import asyncio
 import time
 from collections import Counter, defaultdict
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -9,10 +12,14 @@ import orjson
 from fleetstream import plugins, topology
 from fleetstream.cli.flags import cluster_flag, command, web_flags
 from fleetstream.config import Config
+from fleetstream.history.database import Database, sqlite_url
+from fleetstream.history.settings import HistorySettings
+from fleetstream.history.writer import Writer
 from fleetstream.replay.recordings import play
 from fleetstream.runners.embedded import Pipeline
 from fleetstream.runners.embedded_web import serving
 from streams import topics
+from streams.envelope import Message
 from streams.findings import SEVERITIES
 from streams.topics import Topic
 
@@ -29,16 +36,31 @@ async def demo(config: Config) -> None:
     Nothing else is needed: no Kafka, no cluster.
     """
     pipeline = Pipeline(topology.agents(config))
+    messages = play((), config.cluster, example=True)
+    outputs = [output for message in messages for output in pipeline.feed(message, time.time())]
     latest: Latest = defaultdict(dict)
-    for message in play((), config.cluster, example=True):
-        for output in pipeline.feed(message, time.time()):
-            if output.value is not None:
-                latest[output.topic][output.key] = orjson.loads(output.value)
-    async with serving(pipeline, config.web, plugins.routes(config), config.history):
-        click.echo(_summary(latest))
-        click.echo("\nThis ran in one process. In a clone, `make up` runs it on Kafka and Faust.")
-        click.echo(f"Console: {config.web.url}  (Ctrl-C stops it)")
-        await asyncio.Event().wait()
+    for output in outputs:
+        if output.value is not None:
+            latest[output.topic][output.key] = orjson.loads(output.value)
+    # Never `history.url`: the example is no part of anybody's history.
+    with TemporaryDirectory(prefix="fleetstream-demo-") as directory:
+        history = HistorySettings(url=_write_history(Path(directory), outputs))
+        async with serving(pipeline, config.web, plugins.routes(config), history):
+            click.echo(_summary(latest))
+            click.echo(
+                "\nThis ran in one process. In a clone, `make up` runs it on Kafka and Faust."
+            )
+            click.echo(f"Console: {config.web.url}  (Ctrl-C stops it)")
+            await asyncio.Event().wait()
+
+
+def _write_history(directory: Path, outputs: list[Message]) -> str:
+    url = sqlite_url(directory / "history.db")
+    with closing(Database(url)) as database:
+        database.migrate()
+        for error in Writer(database).write(outputs).values():
+            raise error
+    return url
 
 
 def _summary(latest: Latest) -> str:

@@ -2,7 +2,10 @@ import asyncio
 import logging
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,8 +13,10 @@ from fleetstream import plugins, topology
 from fleetstream.cli.flags import cluster_flag, command, is_given, kafka_flags, option, web_flags
 from fleetstream.cli.printing import print_event
 from fleetstream.cli.process import run_until_signal
+from fleetstream.commands._data_dir import data_dir_flag, is_on_command_line
 from fleetstream.commands._sinks import sink_flag, warn_of_unpublished
 from fleetstream.config import Config
+from fleetstream.history.settings import HistorySettings
 from fleetstream.replay.reading_ahead import read_ahead
 from fleetstream.replay.recordings import play
 from fleetstream.replay.refusals import Refusals
@@ -19,6 +24,9 @@ from fleetstream.runners.embedded import Pipeline
 from streams.envelope import Message
 from streams.errors import BadSetting
 from streams.kafka.outbox import kafka_outbox
+
+if TYPE_CHECKING:
+    from fleetstream.sinks.local import LocalSinks
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +39,14 @@ log = logging.getLogger(__name__)
 @kafka_flags
 @web_flags
 @sink_flag
+@data_dir_flag
 def replay(
-    config: Config, files: tuple[str, ...], example: bool, serve: bool, sinks: tuple[str, ...] = ()
+    config: Config,
+    files: tuple[str, ...],
+    example: bool,
+    serve: bool,
+    sinks: tuple[str, ...] = (),
+    data_dir: Path | None = None,
 ) -> int:
     """Run recordings through the pipeline and print its outputs.
 
@@ -40,56 +54,93 @@ def replay(
     JSON Lines, JSON or YAML, which may be gzipped; - is standard input.
     Each output is a CloudEvent on a line. No broker is needed: with --kafka the records are
     published for workers instead. Exits with 1 if any record was refused.
+    With --data-dir it adds what that directory does not have yet, and --serve needs no file.
 
     \b
         kubectl get pods,deployments,nodes -A -o json | fleetstream replay - --serve
     """
-    if not files and not example:
+    if not files and not example and not (data_dir and serve):
         raise BadSetting("nothing to replay: name a FILE, or give --example")
-    hubs = config.worker.hubs_by_topic
-    batches = read_ahead(play(files, config.cluster, example=example, hubs_by_topic=hubs))
+
+    def read(recording: str | None = None) -> Iterator[list[Message]]:
+        if not files and not example:
+            return iter(())
+        hubs = config.worker.hubs_by_topic
+        return read_ahead(
+            play(files, config.cluster, example=example, hubs_by_topic=hubs, recording=recording)
+        )
+
     refusals = Refusals()
     # A production configuration, given for its thresholds, must not make this publish.
     if is_given("kafka.servers"):
-        if serve:
-            raise BadSetting("--serve is for a replay without Kafka; the workers serve this one")
-        if sinks:
-            raise BadSetting("--sink is for a replay without Kafka; `fleetstream sink` reads Kafka")
-        asyncio.run(_publish(config, batches, refusals))
+        _refuse_embedded_flags(serve, sinks, data_dir)
+        asyncio.run(_publish(config, read(), refusals))
         return refusals.exit_status()
 
+    warn_of_unpublished(config, sinks)
+    if data_dir:
+        return _replay_to_directory(config, sinks, data_dir, read, serve)
     pipeline = Pipeline(topology.agents(config))
+    serving = partial(_serve, config, pipeline, config.history) if serve else None
     if sinks:
-        return _replay_to_sinks(config, sinks, pipeline, batches, serve)
-    for batch in batches:
-        _feed(pipeline, batch, refusals)
+        # A plain replay need not wait for the sinks' libraries to load.
+        from fleetstream.sinks import local
+
+        delivery = local.LocalSinks(local.jobs_of(config.sinks, sinks), is_live=False)
+        return _deliver(read(), partial(_feed, pipeline), delivery, serving)
+    for batch in read():
+        _print(_feed(pipeline, batch), refusals)
     status = refusals.exit_status()
-    if serve:
-        run_until_signal(_serve(config, pipeline))
+    if serving:
+        run_until_signal(serving())
     return status
 
 
-def _feed(pipeline: Pipeline, batch: list[Message], refusals: Refusals) -> list[Message]:
-    outputs = [output for message in batch for output in pipeline.feed(message, time.time())]
+def _refuse_embedded_flags(serve: bool, sinks: tuple[str, ...], data_dir: Path | None) -> None:
+    if serve:
+        raise BadSetting("--serve is for a replay without Kafka; the workers serve this one")
+    if sinks:
+        raise BadSetting("--sink is for a replay without Kafka; `fleetstream sink` reads Kafka")
+    # Its variable may be there for a worker.
+    if data_dir and is_on_command_line("data_dir"):
+        raise BadSetting("--data-dir is for a replay without Kafka; the workers keep this one")
+
+
+def _feed(pipeline: Pipeline, batch: list[Message]) -> list[Message]:
+    return [output for message in batch for output in pipeline.feed(message, time.time())]
+
+
+def _print(outputs: list[Message], refusals: Refusals) -> None:
     for output in outputs:
         refusals.note(output)
         print_event(output)
     sys.stdout.flush()
-    return outputs
 
 
-def _replay_to_sinks(
+def _replay_to_directory(
     config: Config,
-    names: tuple[str, ...],
-    pipeline: Pipeline,
-    batches: Iterator[list[Message]],
+    sinks: tuple[str, ...],
+    data_dir: Path,
+    read: Callable[[str], Iterator[list[Message]]],
     serve: bool,
 ) -> int:
-    # A plain replay need not wait for the sinks' libraries to load.
+    from fleetstream.datadir.pipeline import stored_pipeline
     from fleetstream.sinks import local
 
-    warn_of_unpublished(config, names)
-    sinks = local.LocalSinks(local.jobs_of(config.sinks, names), is_live=False)
+    if config.history.url or config.history.url_file:
+        log.warning("A replay writes its history to %s, and not to `history.url`", data_dir)
+    jobs = local.jobs_of(config.sinks, sinks)
+    with stored_pipeline(data_dir, config, jobs, is_live=False) as pipeline:
+        serving = partial(_serve, config, pipeline, pipeline.history) if serve else None
+        return _deliver(read(pipeline.repeats.recording), pipeline.replay, pipeline.sinks, serving)
+
+
+def _deliver(
+    batches: Iterator[list[Message]],
+    apply: Callable[[list[Message]], list[Message]],
+    sinks: "LocalSinks",
+    serving: Callable[[], Awaitable[None]] | None,
+) -> int:
     refusals = Refusals()
     status = 1  # If it is stopped before all is delivered.
 
@@ -97,13 +148,14 @@ def _replay_to_sinks(
         nonlocal status
         async with sinks.running():
             while (batch := await asyncio.to_thread(next, batches, None)) is not None:
-                for output in _feed(pipeline, batch, refusals):
+                _print(outputs := apply(batch), refusals)
+                for output in outputs:
                     sinks.offer(output)
                 await sinks.wait_for_room()
             is_accepted = await sinks.finish()
             status = refusals.exit_status() or int(not is_accepted)
-            if serve:
-                await _serve(config, pipeline)
+            if serving:
+                await serving()
 
     run_until_signal(deliver())
     return status
@@ -118,10 +170,10 @@ async def _publish(config: Config, batches: Iterator[list[Message]], refusals: R
     log.info("Published to %s.* on %s", config.kafka.prefix, config.kafka.servers)
 
 
-async def _serve(config: Config, pipeline: Pipeline) -> None:
+async def _serve(config: Config, pipeline: Pipeline, history: HistorySettings) -> None:
     # Faust takes longer to import than most recordings take to replay.
     from fleetstream.runners.embedded_web import serving
 
-    async with serving(pipeline, config.web, plugins.routes(config), config.history):
+    async with serving(pipeline, config.web, plugins.routes(config), history):
         log.info("The console is at %s; Ctrl-C stops it", config.web.url)
         await asyncio.Event().wait()

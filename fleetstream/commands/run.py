@@ -2,6 +2,7 @@ import asyncio
 import logging
 import re
 from contextlib import ExitStack
+from pathlib import Path
 
 import click
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from fleetstream import plugins, topology
 from fleetstream.cli.destination import record_flag
 from fleetstream.cli.flags import cluster_flag, command, web_flags
 from fleetstream.cli.printing import printable
+from fleetstream.commands._data_dir import data_dir_flag
 from fleetstream.commands._kubernetes import kubernetes_flags
 from fleetstream.commands._sinks import sink_flag, warn_of_unpublished
 from fleetstream.config import Config
@@ -29,6 +31,7 @@ from streams.findings import Finding
 from streams.outbox import Outbox, Tee
 from streams.records import decode
 from streams.topics import DEAD_LETTERS, FINDINGS
+from tables import finding_store
 
 log = logging.getLogger(__name__)
 
@@ -39,32 +42,48 @@ log = logging.getLogger(__name__)
 @web_flags
 @record_flag
 @sink_flag
-async def run(config: Config, record: str | None, sinks: tuple[str, ...] = ()) -> None:
+@data_dir_flag
+async def run(
+    config: Config, record: str | None, sinks: tuple[str, ...] = (), data_dir: Path | None = None
+) -> None:
     """Watch your kubeconfig's cluster and serve its console. No Kafka is needed.
 
     Prints findings as they fire and resolve. Usage is polled through the API server, and on an
-    Open Cluster Management hub its policies and clusters are followed too. It only reads, and
-    keeps nothing once stopped. What it may not read, it says, and goes on without.
+    Open Cluster Management hub its policies and clusters are followed too. It only reads. What
+    it may not read, it says, and goes on without. With --data-dir it keeps history, and goes on
+    after a restart from where it was.
 
     \b
-        fleetstream run --context staging
+        fleetstream run --context staging --data-dir staging-data
     """
-    pipeline = Pipeline(topology.agents(config))
     warn_of_unpublished(config, sinks)
-    delivery = local.LocalSinks(local.jobs_of(config.sinks, sinks), is_live=True)
+    jobs = local.jobs_of(config.sinks, sinks)
     announcer = _Announcer()
 
     def publish(message: Message) -> None:
         announcer.announce(message)
         delivery.offer(message)
 
-    feed = LiveFeed(pipeline, publish, config.worker.hubs_by_topic)
     with ExitStack() as stack:
+        pipeline: Pipeline
+        if data_dir:
+            # SQLAlchemy loads slowly.
+            from fleetstream.datadir.pipeline import stored_pipeline
+
+            pipeline = stack.enter_context(stored_pipeline(data_dir, config, jobs, is_live=True))
+            delivery, history = pipeline.sinks, pipeline.history
+            announcer.go_on_from(pipeline, data_dir)
+        else:
+            pipeline = Pipeline(topology.agents(config))
+            delivery, history = local.LocalSinks(jobs, is_live=True), config.history
+            if history.find_url():
+                log.warning("Without --data-dir, the history database is read but not written")
+        feed = LiveFeed(pipeline, publish, config.worker.hubs_by_topic)
         outbox = Tee(stack.enter_context(recorder(record)), feed) if record else feed
         async with connect(config.kubernetes) as api:
             await api.get("/api")  # Fails at once, where the producers would retry for ever.
             async with (
-                serving(pipeline, config.web, plugins.routes(config), config.history),
+                serving(pipeline, config.web, plugins.routes(config), history),
                 delivery.running(),
                 asyncio.TaskGroup() as tasks,
             ):
@@ -90,6 +109,12 @@ class _Announcer:
 
     def __init__(self) -> None:
         self._firing: set[str] = set()
+
+    def go_on_from(self, pipeline: Pipeline, data_dir: Path) -> None:
+        for table in pipeline.tables():
+            stored = (finding for _, finding in finding_store.FINDINGS.scan(table))
+            self._firing |= {finding.fingerprint for finding in stored if not finding.is_gone}
+        log.info("Keeping state in %s, where %d findings are firing", data_dir, len(self._firing))
 
     def announce(self, message: Message) -> None:
         if message.value is None:

@@ -30,12 +30,13 @@ def play(
     *,
     example: bool = False,
     hubs_by_topic: Mapping[str, str] | None = None,
+    recording: str | None = None,
 ) -> Iterator[Message]:
     files = [*files, *EXAMPLE_FILES] if example else files
     sources: list[Iterable[Entry]] = [read_file(file, cluster, time.time()) for file in files]
     if example:
         sources.append(_story())
-    playback = Playback(sources, cluster, uuid.uuid4().hex[:12], hubs_by_topic)
+    playback = Playback(sources, cluster, recording or new_name(), hubs_by_topic)
     report_s = time.monotonic() + _PROGRESS_S
     for message in playback:
         yield message
@@ -44,6 +45,10 @@ def play(
             report_s = time.monotonic() + _PROGRESS_S
     if not playback.records:
         log.warning("There are no records in %s", ", ".join(files))
+
+
+def new_name() -> str:
+    return uuid.uuid4().hex[:12]
 
 
 def _story() -> Iterator[Entry]:

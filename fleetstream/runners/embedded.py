@@ -1,7 +1,7 @@
 """The embedded runner: the same rules in one process, with no broker and no partitions."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from agents import monitoring
 from streams.dead_letters import Place
@@ -9,7 +9,7 @@ from streams.envelope import Message
 from streams.topics import Topic
 from tables.machine import Machine
 from tables.rules import Rules, check_names
-from tables.stores import MemoryStore
+from tables.stores import MemoryStore, Store
 from tables.table import Table
 
 __all__ = ["Pipeline"]
@@ -21,14 +21,19 @@ class Pipeline:
     partitions = 1
     is_alive = is_ready = True
 
-    def __init__(self, agents: Iterable[Rules]) -> None:
+    def __init__(
+        self, agents: Iterable[Rules], store_of: Callable[[str], Store] = lambda _: MemoryStore()
+    ) -> None:
         self.machines: dict[Topic, Machine] = {}
         """The first agent of each topic."""
         self._plugins: dict[Topic, list[Machine]] = {}
         check_names(agents := list(agents))
         for rules in agents:
             is_first = rules.topic not in self.machines
-            machine = Machine(rules, Table(MemoryStore()), is_first=is_first)
+            machine = Machine(rules, Table(store_of(rules.name)), is_first=is_first)
+            while machine.outdated:
+                machine.migrate_next()
+                machine.table.flush()
             if is_first:
                 self.machines[rules.topic] = machine
             else:
@@ -55,6 +60,9 @@ class Pipeline:
 
     def plugin_tables(self, partition: int) -> Mapping[str, Table]:
         return {each.rules.name: each.table for own in self._plugins.values() for each in own}
+
+    def tables(self) -> list[Table]:
+        return [*(each.table for each in self.machines.values()), *self.plugin_tables(0).values()]
 
     def owners(self) -> Mapping[int, str]:
         return {}

@@ -3,15 +3,16 @@
 import asyncio
 import logging
 import time
+from abc import abstractmethod
 from collections import deque
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from importlib import import_module
 
 from aiokafka import ConsumerRecord, TopicPartition
 
 from fleetstream.sinks.endpoint import Gone
-from fleetstream.sinks.feed import POLL_MS, Job, Past
+from fleetstream.sinks.feed import POLL_MS, Feed, Job, Past
 from fleetstream.sinks.settings import SinkSettings
 from streams.dead_letters import DeadLetter
 from streams.envelope import Message
@@ -60,17 +61,34 @@ class _Backlog:
         return record
 
 
-class LocalFeed:
-    """A `Feed` with one partition for each topic, which keeps nothing once the process ends."""
+class EmbeddedFeed(Feed):
+    """A feed from this process, with one partition for each topic."""
 
     def __init__(self, job: Job, *, is_live: bool) -> None:
-        self.topics = {TopicPartition(topic.name, 0): topic for topic in job.topics}
         self.unsent = self.failures = 0
         self.is_closed = False
         self._job = job
         self._is_live = is_live
-        self._backlogs = {partition: _Backlog(partition) for partition in self.topics}
+        self._is_gone = False
+        self._topics = {TopicPartition(topic.name, 0): topic for topic in job.topics}
         self._arrived = asyncio.Event()
+
+    @property
+    def topics(self) -> Mapping[TopicPartition, Topic]:
+        return self._topics
+
+    @property
+    @abstractmethod
+    def is_full(self) -> bool:
+        """A replay should wait."""
+
+    @property
+    @abstractmethod
+    def is_done(self) -> bool:
+        """The sink has dealt with every record so far."""
+
+    @abstractmethod
+    def offer(self, message: Message) -> None: ...
 
     async def work(self) -> None:
         try:
@@ -79,6 +97,37 @@ class LocalFeed:
             log.error("%s", Gone.among(errors))
             self.failures += 1
             self.unsent = 0
+            self._is_gone = True
+
+    async def others(self, topic: Topic) -> AsyncIterator[Message]:
+        nothing: tuple[Message, ...] = ()
+        for message in nothing:
+            yield message
+
+    async def watchdogs(self) -> AsyncIterator[Message]:
+        """The pipeline shares this event loop, so it lives if this does. A replay has none."""
+        while self._is_live:
+            now_s = time.time()
+            yield Watchdog(
+                partition=0, partitions=1, time=moment(now_s), period_seconds=_WATCHDOG_PERIOD_S
+            ).to_message(now_s)
+            await asyncio.sleep(_WATCHDOG_PERIOD_S)
+
+    async def refuse(self, letter: DeadLetter) -> None:
+        self.failures += 1
+        log.warning("Sink %s cannot deliver %s: %s", self._job.sink, letter.place, letter.reason)
+
+
+class LocalFeed(EmbeddedFeed):
+    """Keeps nothing once the process ends."""
+
+    def __init__(self, job: Job, *, is_live: bool) -> None:
+        super().__init__(job, is_live=is_live)
+        self._backlogs = {partition: _Backlog(partition) for partition in self.topics}
+
+    async def work(self) -> None:
+        await super().work()
+        if self._is_gone:
             self._backlogs.clear()
 
     def offer(self, message: Message) -> None:
@@ -130,27 +179,9 @@ class LocalFeed:
                 backlog.read_to = records[-1].offset + 1
         return records
 
-    async def others(self, topic: Topic) -> AsyncIterator[Message]:
-        nothing: tuple[Message, ...] = ()
-        for message in nothing:
-            yield message
-
-    async def watchdogs(self) -> AsyncIterator[Message]:
-        """The pipeline shares this event loop, so it lives if this does. A replay has none."""
-        while self._is_live:
-            now_s = time.time()
-            yield Watchdog(
-                partition=0, partitions=1, time=moment(now_s), period_seconds=_WATCHDOG_PERIOD_S
-            ).to_message(now_s)
-            await asyncio.sleep(_WATCHDOG_PERIOD_S)
-
     def delivered(self, partition: TopicPartition, next_offset: int) -> None:
         backlog = self._backlogs[partition]
         backlog.delivered_to = max(backlog.delivered_to, next_offset)
-
-    async def refuse(self, letter: DeadLetter) -> None:
-        self.failures += 1
-        log.warning("Sink %s cannot deliver %s: %s", self._job.sink, letter.place, letter.reason)
 
     async def store(self, topic: Topic, values: Mapping[str, bytes | None]) -> None:
         """There is no later run that could read them."""
@@ -160,8 +191,10 @@ class LocalFeed:
 
 
 class LocalSinks:
-    def __init__(self, jobs: Iterable[Job], *, is_live: bool) -> None:
-        self._feeds = [LocalFeed(job, is_live=is_live) for job in jobs]
+    def __init__(
+        self, jobs: Iterable[Job], *, is_live: bool, feed: Callable[..., EmbeddedFeed] = LocalFeed
+    ) -> None:
+        self._feeds = [feed(job, is_live=is_live) for job in jobs]
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

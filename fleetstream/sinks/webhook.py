@@ -15,6 +15,7 @@ from fleetstream.sinks.credentials import Credentials
 from fleetstream.sinks.endpoint import Endpoint
 from fleetstream.sinks.feed import Feed, Job
 from fleetstream.sinks.group import run_jobs
+from fleetstream.sinks.local import EmbeddedFeed
 from fleetstream.sinks.relay import relay
 from fleetstream.sinks.routing import Route, routes
 from fleetstream.sinks.settings import DestinationSettings, WebhookSettings, check_url
@@ -24,7 +25,7 @@ from streams.errors import BadInput, BadSetting
 from streams.findings import Change, Finding
 from streams.kafka.settings import KafkaSettings
 from streams.records import Data, decode
-from streams.topics import CHANGES, FINDINGS
+from streams.topics import CHANGES, FINDINGS, NOTIFICATIONS
 
 _SINK = "webhook"
 _TOPICS = {topic.name: topic for topic in (FINDINGS, CHANGES)}
@@ -63,6 +64,9 @@ def _job(route: Route, settings: WebhookSettings) -> Job:
     target = _Webhook(endpoint, settings, route)
 
     async def work(feed: Feed) -> None:
+        # On Kafka, storing would need rights that this sink was released without.
+        if isinstance(feed, EmbeddedFeed):
+            await target.remember_in(feed)
         async with endpoint:
             await relay(target, feed)
 
@@ -90,6 +94,12 @@ class _Webhook:
         self._route = route
         self._request_of = _binary if settings.mode == "binary" else _structured
         self._firing: set[str] = set()
+        self._unstored: dict[str, bytes | None] = {}
+        self._memory: Feed | None = None
+
+    async def remember_in(self, feed: Feed) -> None:
+        self._memory = feed
+        self._firing = {value.decode() for value in await feed.stored(NOTIFICATIONS)}
 
     def pack(self, message: Message) -> _Request | None:
         event = read_event(message)
@@ -114,16 +124,20 @@ class _Webhook:
             return self._route.takes(decode(event.data, Change))
         finding = decode(event.data, Finding)
         # Whoever heard that it fires hears how it ends, though its severity or labels change.
-        is_wanted = finding.fingerprint in self._firing or self._route.takes(finding)
-        if is_wanted and not finding.is_gone:
-            self._firing.add(finding.fingerprint)
-        else:
-            self._firing.discard(finding.fingerprint)
+        was_firing = (key := finding.fingerprint) in self._firing
+        is_wanted = was_firing or self._route.takes(finding)
+        if was_firing != (is_firing := is_wanted and not finding.is_gone):
+            self._firing ^= {key}
+            self._unstored[key] = key.encode() if is_firing else None
         return is_wanted
 
     async def send(self, parcels: Sequence[_Request | None]) -> None:
         for request in filter(None, parcels):
             await self._endpoint.deliver(*request)
+        # Only now, or an ending that is read again after a crash would not be wanted.
+        unstored, self._unstored = self._unstored, {}
+        if self._memory and unstored:
+            await self._memory.store(NOTIFICATIONS, unstored)
 
 
 def _binary(event: Event) -> _Request:

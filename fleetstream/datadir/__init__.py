@@ -1,0 +1,1 @@
+"""`--data-dir`: what the embedded runner keeps between runs, as Kafka does for workers."""
