@@ -6,13 +6,13 @@ from streams.errors import Unavailable
 from streams.kafka.admin import check_topics, ensure_topics
 from streams.kafka.admin_client import AdminClient
 from streams.kafka.settings import KafkaSettings
-from streams.topics import FINDINGS, INTAKE_OFFSETS, OUTPUTS, Topic, changelog
+from streams.topics import ALL_OUTPUTS, FINDINGS, INTAKE_OFFSETS, Topic, changelog
 from tables.rules import Rules
 
 
 def topics_of(agents: Sequence[Rules]) -> list[Topic]:
     outputs = (topic for rules in agents for topic in rules.outputs)
-    return list(dict.fromkeys([*aligned_topics(agents), *OUTPUTS, INTAKE_OFFSETS, *outputs]))
+    return list(dict.fromkeys([*aligned_topics(agents), *ALL_OUTPUTS, INTAKE_OFFSETS, *outputs]))
 
 
 def compacted_outputs(rules: Rules) -> list[Topic]:

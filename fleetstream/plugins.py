@@ -15,7 +15,7 @@ from fleetstream.views.api import QUERIES
 from fleetstream.views.query import Query
 from streams.errors import BadSetting
 from streams.reasons import CHANGE_REASONS, NEVER_REPORTED, Reason
-from streams.topics import INPUTS, NAME, OUTPUTS, Topic, changelog
+from streams.topics import ALL_OUTPUTS, INPUTS, NAME, Topic, changelog
 from tables.clocks import CLOCKS, WAIT
 from tables.finding_store import FINDING_COUNTS, FINDINGS, HEADLINES
 from tables.retries import DELAYS
@@ -50,7 +50,7 @@ class _Names:
 
 def agents(config: Config, beside: Sequence[Rules]) -> list[Rules]:
     names = _Names()
-    names.take(_US, "topic", *(topic.name for topic in (*INPUTS, *OUTPUTS)))
+    names.take(_US, "topic", *(topic.name for topic in (*INPUTS, *ALL_OUTPUTS)))
     names.take(_US, "reason", *CHANGE_REASONS)
     for rules in beside:
         names.take_those_of(_US, rules)
@@ -60,7 +60,7 @@ def agents(config: Config, beside: Sequence[Rules]) -> list[Rules]:
         for rules in own:
             _check_agent(owner, rules)
             names.take_those_of(owner, rules)
-        topics = {topic for rules in own for topic in rules.outputs}.difference(OUTPUTS)
+        topics = {topic for rules in own for topic in rules.outputs}.difference(ALL_OUTPUTS)
         names.take(owner, "topic", *sorted(topic.name for topic in topics))
         added += own
     return added

@@ -18,7 +18,7 @@ def agents(config: Config) -> list[Rules]:
         NodeUsage(config.usage),
         ClusterUsage(config.usage),
         Findings(config.findings, config.selection),
-        Fleet(config.fleet),
+        Fleet(config.fleet, publishes_events=True),
     ]
     added = plugins.agents(config, beside=ours)
     reasons = [reason.name for rules in added for reason in rules.reasons]

@@ -17,6 +17,7 @@ __all__ = [
     "OBJECTS",
     "POLICY_EVENTS",
     "USAGE",
+    "WORKLOAD_USAGE",
     "Topic",
 ]
 
@@ -46,8 +47,12 @@ HUBS = Topic("hubs", compacted=True)
 CHANGES = Topic("changes")
 FINDINGS = Topic("findings", compacted=True)
 POLICY_EVENTS = Topic("policy-events")
+WORKLOAD_USAGE = Topic("workload-usage")
 DEAD_LETTERS = Topic("dead-letters")
 OUTPUTS = (METRICS, USAGE, COMPLIANCE, CLUSTERS, HUBS, CHANGES, FINDINGS, DEAD_LETTERS)
+# How these are cut into records depends on timing, so `replay` does not print them.
+FOR_HISTORY = (POLICY_EVENTS, WORKLOAD_USAGE)
+ALL_OUTPUTS = (*OUTPUTS, *FOR_HISTORY)
 # How far each hub's topic has been copied. Kafka would forget that with a group's offsets.
 INTAKE_OFFSETS = Topic("intake-offsets", compacted=True)
 # Workers write it by the clock, so it is no agent's output.
@@ -55,7 +60,7 @@ WATCHDOG = Topic("watchdog")
 # What the notify sink has sent.
 NOTIFICATIONS = Topic("notifications", compacted=True)
 _OUR_NAMES = frozenset(
-    topic.name for topic in (*INPUTS, *OUTPUTS, INTAKE_OFFSETS, WATCHDOG, NOTIFICATIONS)
+    topic.name for topic in (*INPUTS, *ALL_OUTPUTS, INTAKE_OFFSETS, WATCHDOG, NOTIFICATIONS)
 )
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 

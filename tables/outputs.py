@@ -2,7 +2,7 @@
 
 from streams.envelope import RECORDING, Message
 from streams.times import DAY_S
-from streams.topics import INPUTS, OUTPUTS, Topic, may_be_added
+from streams.topics import ALL_OUTPUTS, INPUTS, Topic, may_be_added
 from tables.clocks import LIVE, Clock
 from tables.shelf import Key
 from tables.step import Step
@@ -17,7 +17,7 @@ def messages_of(step: Step, clock: Clock, agent: str) -> list[Message]:
     messages = []
     for serial, record in enumerate(step.outputs, clock.serial):
         topic = record.topic
-        if agent and topic not in OUTPUTS and not may_be_added(topic):
+        if agent and topic not in ALL_OUTPUTS and not may_be_added(topic):
             raise ValueError(f"a plugin cannot emit to the topic {topic.name!r}")
         if topic.compacted:
             alarm = (TOMBSTONE, topic.name, record.subject)

@@ -19,7 +19,7 @@ from fleetstream.config import load_config
 from fleetstream.replay.recordings import play
 from fleetstream.runners.embedded import Pipeline
 from streams.dead_letters import Place
-from streams.topics import FINDINGS, KUBELET, OBJECTS, OUTPUTS
+from streams.topics import ALL_OUTPUTS, FINDINGS, KUBELET, OBJECTS
 from tests.support.replaying import AGENTS, replay
 from tests.support.timeline import Outputs
 from tests.support.topics import publish
@@ -82,10 +82,10 @@ def test_the_example_configuration_loads(tmp_path):
     assert load_config(str(tmp_path / "config.yaml"), {}).fleet.import_stuck_seconds == 1800
 
 
-@pytest.mark.parametrize("topic", [*OUTPUTS, KUBELET, OBJECTS], ids=lambda topic: topic.name)
+@pytest.mark.parametrize("topic", [*ALL_OUTPUTS, KUBELET, OBJECTS], ids=lambda topic: topic.name)
 def test_the_examples_records_fit_their_schema(topic):
     inputs = Outputs(message for message in play((), "default", example=True) if message.key)
-    records = (example() if topic in OUTPUTS else inputs).on(topic)
+    records = (example() if topic in ALL_OUTPUTS else inputs).on(topic)
     schema = orjson.loads((DOCS / "schemas" / f"{topic.name}.json").read_bytes())
     assert records
     for record in records[:: len(records) // 20 + 1]:

@@ -16,7 +16,7 @@ from streams.errors import BadInput
 from streams.findings import Finding
 from streams.records import decode
 from streams.times import moment
-from streams.topics import FINDINGS, OUTPUTS, Topic
+from streams.topics import ALL_OUTPUTS, FINDINGS, Topic
 from tables import finding_store
 from tables.clocks import CLOCKS
 from tables.rules import Rules
@@ -47,7 +47,7 @@ class Authorship:
             return False
         sources = self._kept_sources[message.topic]
         # Our own subjects begin with their source. A plugin's could be of any.
-        if message.topic not in OUTPUTS:
+        if message.topic not in ALL_OUTPUTS:
             return not sources
         return sources.isdisjoint(accumulate(subject.split("/"), "{}/{}".format))
 

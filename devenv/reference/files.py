@@ -14,7 +14,9 @@ from streams.findings import Change, Finding
 from streams.fleet import Cluster, Compliance, Hub
 from streams.kubelet import Poll
 from streams.objects import ObjectBatch
+from streams.policy_events import PolicyEvents
 from streams.usage import Metrics, Usage
+from streams.workload_usage import WorkloadUsage
 
 DOCS = ROOT / "docs"
 ALERTS = ROOT / "deploy" / "prometheus" / "alerts.yaml"
@@ -31,6 +33,8 @@ _RECORDS = (
     Change,
     Finding,
     DeadLetter,
+    PolicyEvents,
+    WorkloadUsage,
 )
 _BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 

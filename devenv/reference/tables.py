@@ -17,7 +17,7 @@ from fleetstream.sinks.prometheus_names import GAUGES
 from streams.reasons import FINDING_REASONS, FLEET_REASONS, Reason
 from streams.selection import ResourceSettings
 from streams.settings import Settings
-from streams.topics import DEAD_LETTERS, HUB_EVENTS, INPUTS, KUBELET, OBJECTS, OUTPUTS
+from streams.topics import ALL_OUTPUTS, DEAD_LETTERS, HUB_EVENTS, INPUTS, KUBELET, OBJECTS
 from tables.usage.catalogue import CATALOGUE, WINDOW_CATALOGUE
 
 PACKAGES = ("agents", "fleetstream", "producers", "streams", "tables")
@@ -130,7 +130,7 @@ def _topology() -> str:
     for rules in topology.agents(Config()):
         lines.append(f"{rules.topic.name}-topic --> {rules.name}[[{rules.name}]]")
         lines += [f"{rules.name} --> {topic.name}-topic" for topic in rules.outputs]
-    topics = [topic for topic in (*INPUTS, *OUTPUTS) if topic != DEAD_LETTERS]
+    topics = [topic for topic in (*INPUTS, *ALL_OUTPUTS) if topic != DEAD_LETTERS]
     lines += [f"{topic.name}-topic([{topic.name}])" for topic in topics]
     return "```mermaid\nflowchart LR\n" + "".join(f"  {line}\n" for line in lines) + "```\n"
 

@@ -24,6 +24,7 @@ from fleetstream.runners.embedded import Pipeline
 from streams.envelope import Message
 from streams.errors import BadSetting
 from streams.kafka.outbox import kafka_outbox
+from streams.topics import FOR_HISTORY
 
 if TYPE_CHECKING:
     from fleetstream.sinks.local import LocalSinks
@@ -113,7 +114,8 @@ def _feed(pipeline: Pipeline, batch: list[Message]) -> list[Message]:
 def _print(outputs: list[Message], refusals: Refusals) -> None:
     for output in outputs:
         refusals.note(output)
-        print_event(output)
+        if output.topic not in FOR_HISTORY:
+            print_event(output)
     sys.stdout.flush()
 
 

@@ -10,7 +10,7 @@ from fleetstream.config import Config
 from streams.errors import BadInput, BadSetting
 from streams.kafka.clients import message_of, place_of
 from streams.kafka.reading import read_topic
-from streams.topics import INPUTS, OUTPUTS
+from streams.topics import ALL_OUTPUTS, INPUTS
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ async def tail(config: Config, name: str, follow: bool, new: bool) -> None:
         fleetstream tail findings --kafka localhost:9092 --follow | jq .data.title
     """
     added = (topic for rules in topology.agents(config) for topic in rules.outputs)
-    topics = {topic.name: topic for topic in (*OUTPUTS, *added) if topic not in INPUTS}
+    topics = {topic.name: topic for topic in (*ALL_OUTPUTS, *added) if topic not in INPUTS}
     if (topic := topics.get(name)) is None:
         raise BadSetting(f"{name!r} is not one of {', '.join(map(repr, topics))}")
     async for record in read_topic(config.kafka, topic, follow=follow or new, from_start=not new):

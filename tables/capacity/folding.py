@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from streams.node_reports import PodWindows
 from streams.times import MINUTE_S
-from tables.capacity import history, rosters, series, windows
+from tables.capacity import history, hours, rosters, series, windows
 from tables.capacity.parcels import Unfolded, parcels
 from tables.capacity.state import (
     BACKLOG,
@@ -103,6 +103,7 @@ def hurry(cluster: Cluster, name: str) -> None:
     if len(cluster.step.get(PAGE_SIZES) or ()) <= _FEW_PAGES:
         _fold(cluster.step, [name])
         _merge(cluster, _FEW_PAGES)
+        hours.publish_if_ended(cluster.step)
     elif max((cluster.step.get(BACKLOG) or Backlog()).pages.values(), default=0) >= _MAX_PARCELS:
         _merge(cluster, _PAGES_PER_TURN)
 
@@ -119,6 +120,7 @@ def finish(cluster: Cluster) -> None:
         _fold(step, batch)
     series.sweep(step)
     _merge(cluster, None)
+    hours.end(step)
 
 
 def _update_roster(
@@ -167,6 +169,7 @@ def _fold(step: Step, names: list[str]) -> None:
 def _post(step: Step, declarations: list[bytes], unfolded: list[Unfolded]) -> None:
     if not unfolded:
         return
+    hours.add(step, declarations, unfolded)
     backlog = step.get(BACKLOG) or Backlog()
     are_many = len(step.get(PAGE_SIZES) or ()) > _FEW_PAGES
     for page, parcel in parcels(declarations, unfolded):

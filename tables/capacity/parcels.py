@@ -47,16 +47,23 @@ class Unfolded(NamedTuple):
     """Its samples have been counted, so only its peaks are news."""
 
 
-def parcels(
+def container_rows(
     declarations: Sequence[bytes], windows: Sequence[Unfolded]
-) -> Iterator[tuple[int, Parcel]]:
-    """`declarations` has each node's `DECLARED`."""
+) -> tuple[Array, Array, Array, Array]:
+    """`declarations` has each node's `DECLARED`. Returns them joined and, for each container in
+    each window, its place among them, its `FIGURES` and its window's place."""
     declared, slot_counts = joined(declarations, DECLARED)
     slots, counts = joined([each.window.container_slots for each in windows], SLOT)
     figures = unpack((each.window.containers for each in windows), FIGURES)
     whose = np.repeat(np.arange(len(windows)), counts)
     containers = starts(slot_counts)[[each.node for each in windows]][whose] + slots
+    return declared, containers, figures, whose
 
+
+def parcels(
+    declarations: Sequence[bytes], windows: Sequence[Unfolded]
+) -> Iterator[tuple[int, Parcel]]:
+    declared, containers, figures, whose = container_rows(declarations, windows)
     cpu, peak = figures[:, CPU_AVG], figures[:, MEMORY_MAX]
     series = declared["series"][containers]
     kept = np.flatnonzero((series != NO_SERIES) & ~(np.isnan(cpu) & np.isnan(peak)))

@@ -174,6 +174,11 @@ class Day(_Row):
     sketches: bytes
 
 
+class Hour(_Row):
+    parts: int
+    is_published: bool
+
+
 class Sizing(_Row):
     """A series as it is served."""
 
@@ -211,3 +216,8 @@ SIZINGS = Shelf("sizings", list[Sizing])
 SIZED = Shelf("sizing-count", int)
 PARCELS = Shelf("series-parcel", Parcel)
 DAYS = Shelf("series-day", Day)
+# By start; and within it by number of arrival.
+HOURS = Shelf("usage-hour", Hour)
+HOUR_PARTS = Shelf("usage-hour-part", bytes)
+# When its last recording ended.
+ENDED = Shelf("recording-end", float)

@@ -17,7 +17,7 @@ from streams.node_reports import PodWindows, PollerStatus
 from streams.objects import MAX_ITEMS, Heartbeat, Listed, Logs, ObjectBatch, SnapshotAge
 from streams.records import Name, Record, decode
 from streams.selection import Selection
-from streams.topics import CHANGES, FINDINGS, OBJECTS
+from streams.topics import CHANGES, FINDINGS, OBJECTS, WORKLOAD_USAGE
 from tables import finding_store, migration, sources
 from tables.findings import state
 from tables.findings.cluster import EVALUATE, Cluster
@@ -96,7 +96,7 @@ class _Batch(Record, kw_only=True):
 class Findings(Rules):
     name = "findings"
     topic = OBJECTS
-    outputs = (CHANGES, FINDINGS)
+    outputs = (CHANGES, FINDINGS, WORKLOAD_USAGE)
     format = 2
     guest_types = frozenset({PodWindows.event_type, PollerStatus.event_type})
 

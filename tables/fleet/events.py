@@ -9,7 +9,8 @@ from streams.envelope import Event
 from streams.errors import BadInput
 from streams.fleet import State
 from streams.hub import ClusterEvent, PolicyEvent
-from streams.times import DAY_S
+from streams.policy_events import PolicyEventEntry, PolicyEvents
+from streams.times import DAY_S, moment
 from tables.fleet import event_log, pair_events, rate_findings, violations
 from tables.fleet.entries import MAX_MESSAGE_CHARS, read_batch
 from tables.fleet.event_log import Entry, EventKind
@@ -74,8 +75,25 @@ def keep(step: Step, settings: FleetSettings, entries: list[Entry]) -> None:
         by_policy[entry.policy_id].append(entry)
     fresh = []
     for policy_id, its_entries in by_policy.items():
-        fresh += _keep_for_policy(step, settings, policy_id, its_entries)
+        its_fresh = _keep_for_policy(step, settings, policy_id, its_entries)
+        fresh += its_fresh
+        if its_fresh and policy_id != pair_events.NONE:
+            events = list(map(_published, its_fresh))
+            step.emit(PolicyEvents(hub=step.source, policy_id=policy_id, events=events))
     event_log.append(step, fresh)
+
+
+def _published(entry: Entry) -> PolicyEventEntry:
+    return PolicyEventEntry(
+        kind="rootPolicy" if entry.kind == "rootPolicy" else "replicatedPolicy",
+        time=moment(entry.time_s),
+        name=entry.name,
+        count=entry.count,
+        cluster=entry.cluster or None,
+        reason=entry.reason,
+        message=entry.message,
+        compliance=entry.compliance,
+    )
 
 
 def _of_policy(kind: EventKind, event: PolicyEvent, cluster: str) -> Entry:

@@ -4,6 +4,8 @@ Global Hub's agents find an Event's policy by name, so a resync sends the old Ev
 uid. They are known by being older than the policy, both times being the hub's own.
 """
 
+from streams.policy_events import PolicyEvents
+from streams.times import moment
 from tables.fleet import event_log, pair_events, rate_findings
 from tables.fleet.event_log import Entry
 from tables.fleet.settings import FleetSettings
@@ -36,6 +38,8 @@ def note_creation(step: Step, settings: FleetSettings, policy_id: str, created_s
     if dropped_s:
         pairs.save(settings)
         event_log.retract(step, "rootPolicy", policy_id, dropped_s)
+        times = list(map(moment, sorted(dropped_s)))
+        step.emit(PolicyEvents(hub=step.source, policy_id=policy_id, events=[], retracted=times))
         kept_s.pop(pair_events.NONE, None)
         rate_findings.recount(step, settings, rate_findings.CHURN, policy_id, kept_s)
 

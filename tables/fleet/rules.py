@@ -10,7 +10,16 @@ from streams.envelope import Event
 from streams.errors import BadInput
 from streams.records import decode
 from streams.sources import DESCRIPTION, Description
-from streams.topics import CLUSTERS, COMPLIANCE, FINDINGS, HUB_EVENTS, HUBS, OBJECTS, Topic
+from streams.topics import (
+    CLUSTERS,
+    COMPLIANCE,
+    FINDINGS,
+    HUB_EVENTS,
+    HUBS,
+    OBJECTS,
+    POLICY_EVENTS,
+    Topic,
+)
 from tables import migration, sources
 from tables.fleet import (
     chunks,
@@ -40,12 +49,13 @@ from tables.step import Step
 class Fleet(Rules):
     name = "fleet"
     topic = HUB_EVENTS
-    outputs = (COMPLIANCE, CLUSTERS, HUBS, FINDINGS, OBJECTS)
+    outputs = (COMPLIANCE, CLUSTERS, HUBS, FINDINGS, OBJECTS, POLICY_EVENTS)
     reasons = findings.REASONS
     format = 2
 
-    def __init__(self, settings: FleetSettings) -> None:
+    def __init__(self, settings: FleetSettings, *, publishes_events: bool = False) -> None:
         self._settings = settings
+        self._publishes_events = publishes_events
 
     def apply(self, step: Step, event: Event) -> None:
         if event.type in hub.ALIASES:
@@ -65,6 +75,8 @@ class Fleet(Rules):
         hubs.publish(step, published)
         if published is not None and published.status == "inactive":
             clusters.resume_imports(step, self._settings)
+        if not self._publishes_events:
+            step.outputs = [each for each in step.outputs if each.topic != POLICY_EVENTS]
 
     def alarm(self, step: Step, name: Key) -> None:
         _ALARMS[name[0]](step, self._settings, *name[1:])

@@ -9,7 +9,7 @@ from collections import defaultdict
 from streams.errors import BadInput
 from streams.node_reports import PodWindows, PollerStatus
 from streams.times import HOUR_S
-from tables.capacity import folding, outdating, series, upgrading, windows
+from tables.capacity import folding, hours, outdating, series, upgrading, windows
 from tables.capacity.state import CAPACITY as CAPACITY
 from tables.capacity.state import DEPARTED, RING
 from tables.findings.cluster import Cluster
@@ -115,6 +115,8 @@ def capacity_alarm(cluster: Cluster, purpose: str, *key: str) -> None:
         folding.take_turn(cluster)
     elif purpose == series.SWEEP:
         series.sweep(cluster.step)
+    elif purpose == hours.HOUR:
+        hours.ring(cluster.step, key[0])
     elif purpose == outdating.STALE_DEPARTURE:
         cluster.step.delete(DEPARTED, key)
     elif purpose == upgrading.UPGRADE:
