@@ -7,7 +7,7 @@ COPY . .
 # requirements.txt pins the development tools too; as constraints it installs only what is asked for.
 RUN pip wheel --no-deps --wheel-dir dist . \
  && python -m venv --without-pip /opt/fleetstream \
- && pip --python /opt/fleetstream/bin/python install -c requirements.txt "$(echo dist/*.whl)[msk]"
+ && pip --python /opt/fleetstream/bin/python install -c requirements.txt "$(echo dist/*.whl)[msk,postgres]"
 
 FROM python:3.11-slim-bookworm
 # OpenShift runs it as a user of the project's range, in group 0.

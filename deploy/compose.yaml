@@ -1,4 +1,4 @@
-# The whole pipeline on one machine, with the example replayed. Nothing here asks for a login,
+# The whole pipeline on one machine, with the example replayed. Nothing here has a secret login,
 # so every port is published on 127.0.0.1 only.
 #
 #   docker compose -f deploy/compose.yaml up --build
@@ -76,6 +76,18 @@ services:
     environment:
       INFLUXDB_DB: fleetstream
       INFLUXDB_REPORTING_DISABLED: "true"
+
+  sql-sink:
+    <<: *fleetstream
+    command: [sink, sql]
+    restart: on-failure
+
+  postgresql:
+    image: postgres:17
+    ports: ["127.0.0.1:5432:5432"]
+    environment:
+      POSTGRES_USER: fleetstream
+      POSTGRES_PASSWORD: local-only
 
   prometheus:
     image: prom/prometheus:v3.5.0

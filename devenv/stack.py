@@ -1,4 +1,4 @@
-"""`make up` and `make down`: Kafka, two workers and the example, left running in the background."""
+"""`make up` and `make down`: Kafka, two workers, a history and the example, in the background."""
 
 import os
 import shutil
@@ -13,6 +13,7 @@ import msgspec
 from devenv.kafka import Kafka
 from devenv.processes import ROOT, Process, free_port, is_listening, wait_for
 from devenv.workers import FLEETSTREAM, Worker
+from fleetstream.history.database import sqlite_url
 
 STATE = ROOT / ".local"
 _KAFKA_PORT = 9092
@@ -39,7 +40,8 @@ def up(state: Path = STATE) -> str:
     try:
         kafka = Kafka(state / "kafka", port=_preferably(_KAFKA_PORT))
         remember(kafka.process)
-        config = {"kafka": {"servers": kafka.address}}
+        history_url = sqlite_url(state.absolute() / "history.db")
+        config = {"kafka": {"servers": kafka.address}, "history": {"url": history_url}}
         workers = [
             Worker(state / f"worker-{number}", config, port=_preferably(port))
             for number, port in enumerate(_WORKER_PORTS, 1)
@@ -47,6 +49,8 @@ def up(state: Path = STATE) -> str:
         for worker in workers:
             remember(worker)
         subprocess.run([*FLEETSTREAM, "replay", "--example", "--kafka", kafka.address], check=True)
+        sink = ["sink", "sql", "--kafka", kafka.address, "--url", history_url]
+        remember(Process([*FLEETSTREAM, *sink], state / "sink-sql.log"))
         for worker in workers:
             worker.wait_until(lambda: all(each.is_ready for each in workers), "the workers")
     except BaseException:

@@ -18,6 +18,8 @@ def test_up_serves_the_example_from_two_workers_and_down_removes_it(tmp_path):
         first, second = re.findall(r"http://[\d.:]+", summary)
         for url in (first, second):
             wait_for(lambda url=url: firing(url) >= {"NodeNotReady", "HubSilent"}, "the findings")
+        history = f"{first}/api/v1/history/compliance"
+        wait_for(lambda: b'"nonCompliant"' in (http_get(history) or b""), "the history")
         assert stack.up(state) == summary
     finally:
         stack.down(state)

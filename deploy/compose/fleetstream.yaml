@@ -7,3 +7,5 @@ web:
 sinks:
   influxdb:
     url: http://influxdb:8086
+history:
+  url: postgresql://fleetstream:local-only@postgresql:5432/fleetstream

@@ -7,6 +7,7 @@ from pathlib import Path
 from grafana_foundation_sdk.builders.dashboard import Dashboard
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
+from deploy.grafana.compliance import compliance
 from deploy.grafana.kubernetes import kubernetes
 from deploy.grafana.pipeline import pipeline
 
@@ -15,7 +16,7 @@ DIRECTORY = Path(__file__).with_name("dashboards")
 
 def generate() -> dict[str, str]:
     """The text of each file, by its name."""
-    return {"kubernetes.json": _json(kubernetes()), "pipeline.json": _json(pipeline())}
+    return {f"{make.__name__}.json": _json(make()) for make in (kubernetes, pipeline, compliance)}
 
 
 def _json(builder: Dashboard) -> str:

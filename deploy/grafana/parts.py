@@ -1,4 +1,4 @@
-"""The look that both dashboards share."""
+"""The look that the dashboards share."""
 
 from grafana_foundation_sdk.builders import common, dashboard, timeseries
 from grafana_foundation_sdk.models.common import (

@@ -122,6 +122,23 @@ def test_each_destination_keeps_its_match_and_gets_its_secret(configs):
     assert (webhook.url, source(webhook.destinations["audit"].url_file)) == (None, "hooks/audit")
 
 
+def test_workers_and_the_sql_sink_get_the_history_database_from_secrets(configs):
+    example = re.search(r"# history\.yaml\n([^`]*)", (ROOT / "docs/deploy.md").read_text())[1]
+    values = merged(CENTRAL, yaml.safe_load(example))
+    parts = configs(values)
+    assert source(parts["worker"].history.url_file) == "history/reader"
+    assert source(parts["sink-sql"].history.url_file) == "history/writer"
+    assert parts["sink-sql"].history.retention_days == 550
+    assert parts["watcher"].history.url_file is None
+    for part in ("worker", "sink-sql"):
+        [container] = render(values).pods[part]["spec"]["containers"]
+        assert {"name": "PGSSLROOTCERT", "value": "/etc/fleetstream/history-ca.crt"} in container[
+            "env"
+        ]
+    refused = helm("template", CHART, values=merged(CENTRAL, {"sinks": {"sql": {"enabled": True}}}))
+    assert "set history.urlSecret.name" in refused.stderr
+
+
 def test_every_part_gets_the_variables_and_its_own_win():
     proxy = {"name": "HTTPS_PROXY", "valueFrom": {"secretKeyRef": {"name": "proxy", "key": "url"}}}
     direct, node = {"name": "HTTPS_PROXY", "value": ""}, {"name": "NODE_NAME", "value": "wrong"}

@@ -38,7 +38,7 @@ def configs(monkeypatch):
 
 def test_every_command_is_accepted_and_names_the_advertised_broker(configs):
     advertised = SERVICES["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"].split(",")
-    assert configs.keys() == {"worker-1", "worker-2", "example", "influxdb-sink"}
+    assert configs.keys() == {"worker-1", "worker-2", "example", "influxdb-sink", "sql-sink"}
     for config in configs.values():
         assert f"CONTAINERS://{config.kafka.servers}" in advertised
 
@@ -62,11 +62,19 @@ def test_workers_may_listen_and_are_scraped_where_they_advertise(configs):
 def test_grafana_reads_what_the_sink_and_prometheus_write(configs):
     provisioned = load("grafana/provisioning/datasources/fleetstream.yaml")["datasources"]
     sources = {source["type"]: source for source in provisioned}
-    for url in (urlsplit(source["url"]) for source in provisioned):
+    for url in (urlsplit("//" + source["url"].split("//")[-1]) for source in provisioned):
         assert SERVICES[url.hostname]["ports"][0].endswith(f":{url.port}")
     sink, influxdb = configs["influxdb-sink"].sinks.influxdb, sources["influxdb"]
     assert (sink.url, sink.database) == (influxdb["url"], influxdb["jsonData"]["dbName"])
     assert sink.database == SERVICES["influxdb"]["environment"]["INFLUXDB_DB"]
+    history, server = (
+        sources["grafana-postgresql-datasource"],
+        SERVICES["postgresql"]["environment"],
+    )
+    login = f"{history['user']}:{history['secureJsonData']['password']}"
+    assert login == f"{server['POSTGRES_USER']}:{server['POSTGRES_PASSWORD']}"
+    url = f"postgresql://{login}@{history['url']}/{history['jsonData']['database']}"
+    assert {configs[name].history.url for name in ("sql-sink", "worker-1")} == {url}
     [provider] = load("grafana/provisioning/dashboards/fleetstream.yaml")["providers"]
     assert list(mounts(SERVICES["grafana"])[provider["options"]["path"]].glob("*.json"))
 

@@ -58,7 +58,7 @@ def test_every_metric_has_a_graph():
     assert {metric.name for metric in CATALOGUE} <= influxql().keys()
 
 
-@pytest.mark.parametrize("name", ["kubernetes", "pipeline"])
+@pytest.mark.parametrize("name", ["kubernetes", "pipeline", "compliance"])
 def test_every_data_source_is_provisioned(name):
     file = DIRECTORY.parent / "provisioning/datasources/fleetstream.yaml"
     provisioned = {(s["type"], s["uid"]) for s in yaml.safe_load(file.read_text())["datasources"]}

@@ -46,6 +46,13 @@ kafka:
   # For AWS_MSK_IAM, the role: {eks.amazonaws.com/role-arn: ARN}.
   serviceAccountAnnotations: {}
 
+# The history database, which workers serve and sinks.sql writes.
+history:
+  # postgresql://USER:PASSWORD@HOST/NAME. In a Secret of CloudNativePG's, the key is `uri`.
+  urlSecret: {name: "", key: url}
+  # The authority that signed the server, for a URL with sslmode=verify-full.
+  caSecret: {name: "", key: ca.crt}
+
 # On OpenShift, pods get no fixed group and pollers follow the kubelets' own authority.
 # `auto` asks the cluster, which `helm template` cannot: give it true.
 openshift: auto
@@ -193,3 +200,12 @@ sinks:
     resources:
       # As the webhook's, with room for Apprise.
       requests: {cpu: 20m, memory: 128Mi}
+  sql:
+    enabled: false
+    # One replica writes, and others stand by.
+    replicas: 1
+    # Instead of history.urlSecret, so that the workers' account need only read.
+    urlSecret: {name: "", key: url}
+    resources:
+      # As the webhook's, with room for SQLAlchemy and for a large hub's policies.
+      requests: {cpu: 100m, memory: 384Mi}

@@ -13,3 +13,13 @@ datasources:
     type: prometheus
     access: proxy
     url: http://prometheus:9090
+  - name: Fleetstream history
+    uid: fleetstream-history
+    type: grafana-postgresql-datasource
+    url: postgresql:5432
+    user: fleetstream
+    jsonData:
+      database: fleetstream
+      sslmode: disable
+    secureJsonData:
+      password: local-only

@@ -55,6 +55,20 @@
 {{- end }}
 {{- end }}
 
+{{/* Gives a part the history database: (list PART URL_SECRET). */}}
+{{- define "fleetstream.history" -}}
+{{- $part := index . 0 }}{{ $values := $part.root.Values -}}
+{{- $history := deepCopy ($values.config.history | default dict) -}}
+{{- $secret := index . 1 | default dict -}}
+{{- if not $secret.name }}{{ $secret = ($values.history).urlSecret | default dict }}{{ end -}}
+{{- if $secret.name }}{{ $_ := unset $history "url" }}{{ end -}}
+{{- include "fleetstream.secretFile" (list $part $history "urlFile" "history-url" $secret) -}}
+{{- $ca := dict -}}
+{{- include "fleetstream.secretFile" (list $part $ca "value" "history-ca.crt" ($values.history).caSecret) -}}
+{{- if $ca }}{{ $_ := set $part "env" (append ($part.env | default list) (set $ca "name" "PGSSLROOTCERT")) }}{{ end -}}
+{{- if $history }}{{ $_ := set $part.config "history" $history }}{{ end -}}
+{{- end }}
+
 {{/* Two clusters under one name would each delete the other's objects, so there is no default. */}}
 {{- define "fleetstream.requireCluster" -}}
 {{- if not .Values.config.cluster }}{{ fail "set config.cluster to a name that no other cluster has" }}{{ end -}}

@@ -2,7 +2,7 @@
 {{- if $values.enabled }}
 {{- $section := deepCopy (dig "sinks" $sink dict $.Values.config) }}
 {{- $urlSecret := merge (deepCopy ($values.urlSecret | default dict)) (dict "key" "url") }}
-{{- if not (or $section.url $section.urls $urlSecret.name $section.destinations $values.destinationSecrets) }}
+{{- if not (or (eq $sink "sql") $section.url $section.urls $urlSecret.name $section.destinations $values.destinationSecrets) }}
   {{- if eq $sink "notify" }}{{ fail "set sinks.notify.urlSecret.name, or sinks.notify.destinationSecrets" }}{{ end }}
   {{- fail (printf "set config.sinks.%s.%s" $sink (ternary "urls" "url" (eq $sink "alertmanager"))) }}
 {{- end }}
@@ -24,7 +24,11 @@
 {{- range $name, $destination := $section.destinations }}
   {{- if not (or ($destination).url ($destination).urlFile) }}{{ fail (printf "set sinks.%s.destinationSecrets.%s.name" $sink $name) }}{{ end }}
 {{- end }}
-{{- if and $urlSecret.name (eq $sink "notify") }}
+{{- if eq $sink "sql" }}
+  {{- $_ := unset $config "sinks" }}
+  {{- include "fleetstream.history" (list $part $urlSecret) }}
+  {{- if not (or ($config.history).url ($config.history).urlFile) }}{{ fail "set history.urlSecret.name" }}{{ end }}
+{{- else if and $urlSecret.name (eq $sink "notify") }}
   {{- $_ := unset $section "url" }}
   {{- include "fleetstream.secretFile" (list $part $section "urlFile" "sink-url" $urlSecret) }}
 {{- else if $urlSecret.name }}

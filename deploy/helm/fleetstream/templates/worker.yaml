@@ -53,6 +53,7 @@ spec:
 {{- $part := dict "root" . "values" $worker "config" $config }}
 {{- $_ := merge $part (include "fleetstream.workerPart" . | fromYaml) }}
 {{- include "fleetstream.secretFile" (list $part $config.web "tokenFile" "web-token" $worker.tokenSecret) }}
+{{- include "fleetstream.history" (list $part nil) }}
 {{ include "fleetstream.accountAndConfig" $part }}
 ---
 apiVersion: apps/v1
