@@ -15,14 +15,19 @@ from streams.topics import COMPLIANCE, hub_status
 async def flips(rig: Rig, worker: Process, count: int, figures: Figures, name: str) -> None:
     hubs = [Hub(f"{rig.kafka.prefix}-hub{number}") for number in range(count)]
     pairs = sum(len(hub.clusters) * len(hub.policies) for hub in hubs)
-    await rig.publish(_messages(event for hub in hubs for event in hub.start(time.time())))
+    await rig.publish(messages(event for hub in hubs for event in hub.start(time.time())))
 
-    overlays = _messages(hub.flip(time.time(), compliant=False) for hub in hubs)
+    overlays = messages(hub.flip(time.time(), compliant=False) for hub in hubs)
     figures.add(f"{name}: CPU-seconds to flip", await rig.cpu_s_for(worker, overlays))
     expect("non-compliant pairs", await _pairs(rig, "non_compliant"), pairs)
 
-    now_s = time.time()
-    explained = _messages(
+    explained = explained_flips(hubs, time.time())
+    figures.add(f"{name}: CPU-seconds with events", await rig.cpu_s_for(worker, explained))
+    expect("compliant pairs", await _pairs(rig, "compliant"), pairs)
+
+
+def explained_flips(hubs: Iterable[Hub], now_s: float) -> list[Message]:
+    return messages(
         event
         for hub in hubs
         for event in (
@@ -30,11 +35,9 @@ async def flips(rig: Rig, worker: Process, count: int, figures: Figures, name: s
             *hub.replicated_events(now_s, compliant=True),
         )
     )
-    figures.add(f"{name}: CPU-seconds with events", await rig.cpu_s_for(worker, explained))
-    expect("compliant pairs", await _pairs(rig, "compliant"), pairs)
 
 
-def _messages(events: Iterable[Event]) -> list[Message]:
+def messages(events: Iterable[Event]) -> list[Message]:
     return [event.to_message(hub_status(event.source), event.type) for event in events]
 
 

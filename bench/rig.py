@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from devenv import lag
 from devenv.kafka import Kafka
+from devenv.postgresql import Postgresql
 from devenv.processes import Process
 from devenv.workers import Worker
 from streams.envelope import Message
@@ -61,13 +62,24 @@ class Rig:
         self._stack.callback(process.kill)
         return process
 
-    def worker(self, usage: dict[str, str] | None = None, **options: Any) -> Worker:
-        config = {
+    def worker(
+        self,
+        usage: dict[str, str] | None = None,
+        config: dict[str, Any] | None = None,
+        **options: Any,
+    ) -> Worker:
+        config = (config or {}) | {
             "usage": usage or {},
             "kafka": {"servers": self.kafka.servers, "prefix": self.kafka.prefix},
             "worker": {"hubTopics": rf"gh-status\.{self.kafka.prefix}.*"},
         }
         return self.keep(Worker(self.directory / uuid.uuid4().hex[:6], config, **options))
+
+    def postgresql(self) -> str:
+        """The URL of a new server, with PostgreSQL's own defaults."""
+        server = Postgresql(self.directory, is_durable=True)
+        self._stack.callback(server.remove)
+        return server.url()
 
     async def publish(self, messages: Iterable[Message]) -> None:
         async with kafka_outbox(self.kafka) as outbox:

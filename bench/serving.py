@@ -67,16 +67,16 @@ def recovery(rig: Rig, worker: Worker, figures: Figures, name: str, routes: list
 
 
 def items(worker: Worker, route: str) -> list[object]:
-    return list(orjson.loads(_ask(worker, route))["items"])
+    return list(orjson.loads(ask(worker, route))["items"])
 
 
 def _ask_ms(worker: Worker, route: str) -> float:
     started_s = time.perf_counter()
-    _ask(worker, route)
+    ask(worker, route)
     return (time.perf_counter() - started_s) * 1000
 
 
-def _ask(worker: Worker, route: str) -> bytes:
+def ask(worker: Worker, route: str) -> bytes:
     if (answer := http_get(f"{worker.url}/api/v1/{route}")) is None:
         raise WrongResult(f"/api/v1/{route} gave no answer")
     return answer

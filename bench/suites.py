@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from functools import cache
 from pathlib import Path
 
-from bench import compliance, findings, latency, many_findings, producers, serving, usage
+from bench import compliance, findings, history, latency, many_findings, producers, serving, usage
 from bench.rig import Figures, Rig, expect, peak_mib
 from bench.side_by_side import Host, compare
 from bench.workloads.population import population
@@ -40,6 +40,8 @@ class Suites:
             "latency": self._latency,
             "history": self._history,
             "many-findings": self._many_findings,
+            "sql-sink": self._sql_sink,
+            "sql-questions": self._sql_questions,
             "release": self._release,
         }
 
@@ -116,6 +118,14 @@ class Suites:
     async def _many_findings(self) -> None:
         async with self._rig() as rig:
             await many_findings.api_latency(rig, self._figures)
+
+    async def _sql_sink(self) -> None:
+        async with self._rig() as rig:
+            await history.flips(rig, rig.postgresql(), HUBS, self._figures)
+
+    async def _sql_questions(self) -> None:
+        async with self._rig() as rig:
+            history.questions(rig, rig.postgresql(), self._figures)
 
     async def _release(self) -> None:
         """The same updates through the last release's worker and through this one, in turn."""
