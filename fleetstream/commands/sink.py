@@ -3,7 +3,7 @@
 import click
 from msgspec.structs import replace
 
-from fleetstream.cli.flags import command, is_given, kafka_flags, setting
+from fleetstream.cli.flags import command, is_given, kafka_flags, option, setting
 from fleetstream.commands._sinks import warn_of_unpublished
 from fleetstream.config import Config
 from fleetstream.sinks import alertmanager as alertmanager_sink
@@ -155,9 +155,33 @@ async def notify(config: Config) -> None:
     await notify_sink.run(config.kafka, settings)
 
 
-@click.group(commands=[influxdb, prometheus, alertmanager, webhook, notify])
+@command
+@kafka_flags
+@setting("--url", "history.url", metavar="URL", help="postgresql://... or sqlite:///FILE.")
+@setting("--url-file", "history.urlFile", metavar="FILE", help="A file holding the URL.")
+@setting("--retention-days", "history.retentionDays", type=float, help="How long to keep [400].")
+@option("--name", default="default", help=_NAME_HELP)
+async def sql(config: Config, name: str = "default") -> None:
+    """Keep the history of compliance, findings, changes, imports and usage in a database.
+
+    It creates its tables. Workers serve them once their history.url names the same database.
+
+    \b
+    Example:
+      fleetstream sink sql --kafka kafka:9092 --url postgresql://fleetstream@db/history
+    """
+    # The other sinks need not carry SQLAlchemy.
+    from fleetstream.sinks import sql as sql_sink
+
+    settings = config.history
+    if is_given("history.urlFile") and not is_given("history.url"):
+        settings = replace(settings, url=None)
+    await sql_sink.run(config.kafka, settings, name)
+
+
+@click.group(commands=[influxdb, prometheus, alertmanager, webhook, notify, sql])
 def sink() -> None:
-    """Deliver results to InfluxDB, Prometheus, Alertmanager, a webhook or people.
+    """Deliver results to InfluxDB, Prometheus, Alertmanager, a webhook, people or a database.
 
     A sink waits for as long as its target is down, and then goes on where it stopped.
     """

@@ -14,7 +14,7 @@ from aiokafka import ConsumerRecord
 from fleetstream.datadir.database import Database
 from streams.envelope import Message
 from streams.times import DAY_S
-from streams.topics import OUTPUTS, Topic
+from streams.topics import ALL_OUTPUTS, Topic
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ MAX_UNDELIVERED_BYTES = 256 * 2**20
 ABSENCE_S = 7 * DAY_S
 _BATCH_RECORDS = 1000
 _BATCH_BYTES = 2**20
-_TOPICS = {topic.name: topic for topic in OUTPUTS}
+_TOPICS = {topic.name: topic for topic in ALL_OUTPUTS}
 _read_headers = msgspec.msgpack.Decoder(tuple[tuple[str, bytes | None], ...]).decode
 
 

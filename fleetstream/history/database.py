@@ -1,6 +1,5 @@
 """Opens the history database. Every call blocks, so an event loop makes them in a thread."""
 
-import logging
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -40,8 +39,6 @@ _SQLITE_BUSY_TIMEOUT_S = 30
 _WRITERS_LOCK = int.from_bytes(b"fleetstr")
 # A writer that froze loses the lock after this long.
 _IDLE_WRITER_TIMEOUT_S = 60
-# It announces its plugins and its dialect at every start.
-logging.getLogger("alembic").setLevel(logging.WARNING)
 # Alembic keeps the migration under way in a global.
 _migrating = threading.Lock()
 

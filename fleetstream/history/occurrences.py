@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from hashlib import blake2b
 
+from msgspec.structs import asdict
 from sqlalchemy import Connection
 
 from fleetstream.history import schema
@@ -12,6 +13,7 @@ from fleetstream.history.text import stored_name
 from streams.findings import Change
 from streams.policy_events import PolicyEventEntry, PolicyEvents
 from streams.records import encode
+from streams.workload_usage import WorkloadUsage
 
 
 def write_changes(connection: Connection, records: Sequence[Dated[Change]]) -> None:
@@ -44,6 +46,22 @@ def write_policy_events(connection: Connection, records: Sequence[Dated[PolicyEv
         for times_s in chunks([int(time.timestamp()) for time in batch.retracted]):
             retracted = (c.kind == "rootPolicy", c.time_s.in_(times_s))
             connection.execute(table.delete().where(*own, *retracted))
+
+
+def write_usage(connection: Connection, records: Sequence[Dated[WorkloadUsage]]) -> None:
+    rows = [
+        row_of(
+            schema.workload_usage,
+            time_s=int(usage.start.timestamp()),
+            cluster=usage.cluster,
+            namespace=usage.namespace,
+            **asdict(workload),
+        )
+        for usage, *_ in records
+        for workload in usage.workloads
+    ]
+    # Of two records of an hour, the fuller one has measured more.
+    upsert(connection, schema.workload_usage, rows, rising="replicas_avg")
 
 
 def _event_row(batch: PolicyEvents, event: PolicyEventEntry) -> Row:

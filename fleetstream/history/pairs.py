@@ -53,8 +53,9 @@ def _write_policy(
     """Returns its key, unless all that is known of it is its tombstone."""
     table, c = schema.policies, schema.policies.c
     query = select(c.policy_key, c.name).where(c.policy_id == policy_id, c.hub == hub)
-    key: int | None
-    key, name = connection.execute(query).one_or_none() or (None, None)
+    stored = connection.execute(query).one_or_none()
+    key: int | None = stored.policy_key if stored else None
+    name = stored.name if stored else None
     if not (reports := [report for report in reports if not report.is_tombstone]):
         return key
     named = next((each.record for each in reports if each.record.name is not None), None)

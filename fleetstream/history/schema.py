@@ -211,8 +211,9 @@ workload_usage = Table(
     _required("namespace", Name),
     _required("kind", Name),
     _required("name", Name),
-    Column("cpu_avg_cores", Double),
-    Column("memory_avg_bytes", Double),
+    _required("replicas_avg", Double),
+    _required("cpu_avg_cores", Double),
+    _required("memory_avg_bytes", BigInteger),
     PrimaryKeyConstraint("cluster", "namespace", "name", "kind", "time_s"),
     Index("workload_usage_by_time", "time_s"),
 )

@@ -43,11 +43,16 @@ def insert(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
         connection.exec_driver_sql(statement, (msgspec.json.encode(chunk).decode(),))
 
 
-def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Each row replaces the one that has its primary key."""
+def upsert(
+    connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]], rising: str = ""
+) -> None:
+    """Each row replaces the one that has its primary key, unless that is higher in `rising`."""
     if not rows:
         return
     adding = (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)
     rest = {each.name: adding.excluded[each.name] for each in table.c if not each.primary_key}
-    statement = adding.on_conflict_do_update(index_elements=table.primary_key, set_=rest)
+    where = table.c[rising] <= rest[rising] if rising else None
+    statement = adding.on_conflict_do_update(
+        index_elements=table.primary_key, set_=rest, where=where
+    )
     connection.execute(statement, rows)

@@ -21,6 +21,7 @@ from streams.findings import Change, Finding
 from streams.fleet import Cluster, Compliance, Hub
 from streams.policy_events import PolicyEvents
 from streams.records import Record
+from streams.workload_usage import WorkloadUsage
 
 _Write = Callable[[Connection, Sequence[Dated[Any]]], None]
 _WRITES: dict[type[Record], _Write] = {
@@ -30,6 +31,7 @@ _WRITES: dict[type[Record], _Write] = {
     Finding: write_findings,
     Change: occurrences.write_changes,
     PolicyEvents: occurrences.write_policy_events,
+    WorkloadUsage: occurrences.write_usage,
 }
 _SHAPES = {shape.topic: shape for shape in _WRITES}
 TOPICS = tuple(_SHAPES)

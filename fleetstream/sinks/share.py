@@ -93,6 +93,16 @@ class Share:
             self._next[partition] = records[-1].offset + 1
         return [record for records in fetched.values() for record in records]
 
+    async def seek(self, partition: TopicPartition, offset: int | None) -> None:
+        """For a sink that keeps its own offsets. None is the oldest record."""
+        self._next[partition] = offset
+        self._delivered.pop(partition, None)
+        if offset is None:
+            await self.consumer.seek_to_beginning(partition)
+        else:
+            self.consumer.seek(partition, offset)
+            await self._report_expired(partition)
+
     async def _report_expired(self, partition: TopicPartition) -> None:
         """The consumer goes on from the oldest record without a word."""
         if (unread := self._next[partition]) is None or self.topics[partition].compacted:

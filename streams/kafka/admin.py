@@ -53,13 +53,13 @@ async def ensure_topics(kafka: KafkaSettings, topics: Collection[Topic]) -> dict
 
 async def check_topics(kafka: KafkaSettings, topics: Collection[Topic]) -> None:
     """Raises `Unavailable`, naming the setting to change, if a topic is unsafe to use."""
-    for topic, actual in (await _settings_of(kafka, topics)).items():
+    for topic, actual in (await settings_of(kafka, topics)).items():
         if need := topic_settings.unmet_need(topic, actual, kafka):
             raise Unavailable(f"{kafka.name(topic)} needs {need}")
 
 
 async def read_size_limit(kafka: KafkaSettings, topics: Collection[Topic]) -> SizeLimit:
-    return topic_settings.size_limit((await _settings_of(kafka, topics)).values(), kafka)
+    return topic_settings.size_limit((await settings_of(kafka, topics)).values(), kafka)
 
 
 async def partition_counts(admin: AIOKafkaAdminClient) -> dict[str, int]:
@@ -68,7 +68,7 @@ async def partition_counts(admin: AIOKafkaAdminClient) -> dict[str, int]:
     return {topic["topic"]: len(topic["partitions"]) for topic in described if topic["partitions"]}
 
 
-async def _settings_of(
+async def settings_of(
     kafka: KafkaSettings, topics: Collection[Topic]
 ) -> dict[Topic, dict[str, str]]:
     by_name = {kafka.name(topic): topic for topic in topics}

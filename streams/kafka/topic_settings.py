@@ -7,14 +7,17 @@ from aiokafka import codec
 
 from streams.kafka.settings import TOMBSTONE_RETENTION_S, KafkaSettings
 from streams.limits import MAX_BATCH_BYTES, SizeLimit
-from streams.times import HOUR_S
-from streams.topics import INPUTS, Topic
+from streams.times import DAY_S, HOUR_S
+from streams.topics import CLUSTERS, COMPLIANCE, FINDINGS, HUBS, INPUTS, Topic
 
 # The most that Confluent Cloud and MSK Serverless allow.
 _PORTABLE_MESSAGE_BYTES = 8 * 2**20
 # Services differ on what 8 MB means. Below it, a large hub's state may not fit.
 _LEAST_MESSAGE_BYTES = 8 * 10**6
 _ESSENTIAL = ("cleanup.policy", "message.timestamp.type")
+# The history needs every record, also after an outage. Findings get less, since the sinks that page
+# read all of their topic at each start.
+UNCOMPACTED_S = {COMPLIANCE: 7 * DAY_S, CLUSTERS: 7 * DAY_S, HUBS: 7 * DAY_S, FINDINGS: DAY_S}
 _CODECS: dict[str, Callable[[bytes], bytes]] = {
     "zstd": lambda data: bytes(cramjam.zstd.compress(data, level=1)),
     "lz4": codec.lz4_encode,
@@ -35,6 +38,8 @@ def topic_config(topic: Topic) -> dict[str, str]:
         # Only closed segments are compacted, and a recovery must read whatever was not.
         config["segment.bytes"] = str(32 * 2**20)
         config["segment.ms"] = str(HOUR_S * 1000)
+    if topic in UNCOMPACTED_S:
+        config["min.compaction.lag.ms"] = str(UNCOMPACTED_S[topic] * 1000)
     return config
 
 

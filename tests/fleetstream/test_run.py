@@ -88,3 +88,50 @@ def test_it_names_credentials_that_are_refused(hub, commands):
     result = commands.run("run", "--kubeconfig", hub.kubeconfig_for("wrong"))
     [line] = result.stderr.splitlines()
     assert (result.returncode, "the credentials were not accepted" in line) == (1, True)
+
+
+def test_after_sigkill_it_goes_on_from_its_data_directory_and_tells_nobody_twice(
+    hub, commands, tmp_path
+):
+    port = free_port()
+
+    def start():
+        flags = ("--kubeconfig", hub.kubeconfig, "--port", port, "--data-dir", tmp_path / "data")
+        sinks = {
+            "webhook": {"url": f"{receiver.url}/hook"},
+            "notify": {
+                "url": f"json://127.0.0.1:{receiver.server_port}/chat",
+                "groupWaitSeconds": 0,
+            },
+        }
+        config = {"sinks": sinks}
+        return commands.start("run", *flags, "--sink", "webhook", "--sink", "notify", config=config)
+
+    def told(path, name):
+        about = f"{name} is crash looping".encode()
+        return sum(each.path == path and about in each.body for each in receiver.accepted)
+
+    def starts(route):
+        found = items(port, f"{route}?reason=CrashLoopBackOff") or ()
+        return {each["resource"]["name"]: (each["fingerprint"], each["startsAt"]) for each in found}
+
+    def crash(name):
+        hub.patch_status(hub.create(pod(name, "default")), crash_loop_status())
+        run.wait_until(lambda: told("/chat", name) and name in starts("history/findings"), name)
+
+    with Receiver() as receiver:
+        run = start()
+        run.wait_until(lambda: told("/chat", "crasher") and told("/hook", "crasher"), "the news")
+        # By the time that this is out, the first is noted as sent.
+        crash("second")
+        before = starts("findings")
+        run.kill()
+
+        run = start()
+        crash("third")
+        assert starts("findings") == starts("history/findings") == starts("findings") | before
+        assert (told("/chat", "crasher"), told("/hook", "crasher")) == (1, 1)
+        assert "crasher is crash looping" not in run.log.read_text()
+        states = run.wait_until(lambda: items(port, "history/compliance"), "the history")
+        assert {each["state"] for each in states} <= {"nonCompliant", "unknown"}
+        assert run.stop(signal.SIGINT) == 0

@@ -176,8 +176,9 @@ def upgrade() -> None:
         sa.Column("namespace", NAME, nullable=False),
         sa.Column("kind", NAME, nullable=False),
         sa.Column("name", NAME, nullable=False),
-        sa.Column("cpu_avg_cores", sa.Double),
-        sa.Column("memory_avg_bytes", sa.Double),
+        sa.Column("replicas_avg", sa.Double, nullable=False),
+        sa.Column("cpu_avg_cores", sa.Double, nullable=False),
+        sa.Column("memory_avg_bytes", sa.BigInteger, nullable=False),
         sa.PrimaryKeyConstraint("cluster", "namespace", "name", "kind", "time_s"),
         sa.Index("workload_usage_by_time", "time_s"),
     )

@@ -1,0 +1,95 @@
+"""`replay --data-dir`: what the directory keeps, and what it refuses."""
+
+import gzip
+import resource
+import shutil
+import sqlite3
+from contextlib import closing
+from importlib.resources import files
+
+import pytest
+
+from devenv.processes import free_port
+from devenv.workers import http_get
+from fleetstream.history.database import Database, sqlite_url
+from tests.support.commands import Commands
+from tests.support.history import contents
+
+RECORDING = files("fleetstream.example") / "watch.jsonl.gz"
+
+
+def history(directory):
+    with closing(Database(sqlite_url(directory / "history.db"))) as database:
+        return contents(database)
+
+
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    home = tmp_path_factory.mktemp("filled")
+    result = Commands(home).run("replay", RECORDING, "--data-dir", home / "data")
+    assert (result.returncode, result.stderr) == (0, "")
+    return home / "data"
+
+
+@pytest.fixture
+def directory(filled, tmp_path):
+    return shutil.copytree(filled, tmp_path / "data")
+
+
+def refusal(commands, directory, **options):
+    result = commands.run("replay", RECORDING, "--data-dir", directory, **options)
+    assert result.returncode == 1, result.stderr
+    assert "Traceback" not in result.stderr
+    return result.stderr
+
+
+def test_it_is_served_again_and_keeps_out_a_second_process(commands, directory):
+    port = free_port()
+    server = commands.start("replay", "--data-dir", directory, "--serve", "--port", port)
+    for route in ("findings", "history/findings"):
+        url = f"http://127.0.0.1:{port}/api/v1/{route}?reason=CrashLoopBackOff"
+        assert b"shop/payments" in server.wait_until(lambda url=url: http_get(url), route)
+    assert "another process is using the data directory" in refusal(commands, directory)
+
+
+def test_a_recording_is_applied_once_under_any_name(commands, filled, directory, tmp_path):
+    (copy := tmp_path / "unpacked.jsonl").write_bytes(gzip.decompress(RECORDING.read_bytes()))
+    result = commands.run("replay", copy, "--data-dir", directory)
+    assert (result.returncode, result.stdout) == (0, "")
+    assert history(directory) == history(filled)
+    assert history(filled)["findings"]
+
+
+@pytest.mark.parametrize(
+    ("file", "statement"),
+    [
+        ("state.db", "PRAGMA user_version = 99"),
+        ("history.db", "UPDATE fleetstream_version SET version_num = '99'"),
+    ],
+)
+def test_a_newer_format_is_refused_and_left_as_it_is(commands, directory, file, statement):
+    with closing(sqlite3.connect(directory / file)) as connection, connection:
+        connection.execute(statement)
+    before = {each.name: each.read_bytes() for each in directory.iterdir()}
+    assert " 99" in refusal(commands, directory)
+    assert {each.name: each.read_bytes() for each in directory.iterdir()} == before
+
+
+def test_a_damaged_file_and_somebody_elses_folder_are_refused(commands, directory):
+    state = directory / "state.db"
+    state.write_bytes(state.read_bytes()[:20_000])
+    assert "state.db is damaged" in refusal(commands, directory)
+    state.unlink()
+    assert "not a whole data directory" in refusal(commands, directory)
+
+
+@pytest.mark.parametrize("room_kib", [100, 400])
+def test_a_full_disk_loses_nothing(commands, filled, tmp_path, room_kib):
+    """A limit on the size of files stands in for the disk's."""
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room_kib * 1024, room_kib * 1024))
+
+    assert "make room" in refusal(commands, tmp_path / "data", preexec_fn=limit)
+    assert commands.run("replay", RECORDING, "--data-dir", tmp_path / "data").returncode == 0
+    assert history(tmp_path / "data") == history(filled)
