@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from bench import compliance, findings, latency, many_findings, producers, serving, usage
+from bench.policy_reports import policy_reports
 from bench.rig import Figures, Rig, expect, peak_mib
 from bench.side_by_side import Host, compare
 from bench.workloads.population import population
@@ -40,6 +41,7 @@ class Suites:
             "latency": self._latency,
             "history": self._history,
             "many-findings": self._many_findings,
+            "policy-reports": self._policy_reports,
             "release": self._release,
         }
 
@@ -116,6 +118,10 @@ class Suites:
     async def _many_findings(self) -> None:
         async with self._rig() as rig:
             await many_findings.api_latency(rig, self._figures)
+
+    async def _policy_reports(self) -> None:
+        async with self._rig() as rig:
+            await policy_reports(rig, self._figures)
 
     async def _release(self) -> None:
         """The same updates through the last release's worker and through this one, in turn."""

@@ -62,6 +62,8 @@ class RecentEvent(Data, kw_only=True):
     message: str | None = None
     count: int
     resource: Resource
+    cluster: str | None = None
+    """Where the finding spans clusters, the one that `resource` is in."""
 
 
 class UsageWindow(Data, kw_only=True):

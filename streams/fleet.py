@@ -10,6 +10,9 @@ from streams.topics import CLUSTERS, COMPLIANCE, HUBS
 
 __all__ = ["Cluster", "Compliance", "Hub", "Stage", "TimelineEntry", "Transition"]
 
+# The `hub` of the policies that clusters' own watchers report. It has no record on `hubs`.
+NO_HUB = "(no hub)"
+
 State = Literal["compliant", "nonCompliant", "pending", "unknown"]
 Phase = Literal[
     "Provisioning", "WaitForImporting", "Importing", "Available", "Imported", "Detached"
@@ -47,6 +50,11 @@ class Compliance(Record, kw_only=True):
     unknown: list[str]
     changes: list[Transition]
     deleted: bool = False
+    engine: str | None = None
+    """With no hub, what reports it: `gatekeeper`, or a report's `source`, such as `kyverno`."""
+    silent: dict[str, Time] = {}
+    """With no hub, the clusters whose watchers are silent, and since when. They are listed in
+    their last known state, as a silent hub's are."""
 
     @property
     def subject(self) -> str:

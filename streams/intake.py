@@ -9,6 +9,7 @@ from streams.confidential import blank, blank_start
 from streams.dead_letters import MAX_ORIGINAL_BYTES, DeadLetter, Place, reason_for, within_limit
 from streams.envelope import ORIGIN, RECORDING, Event, Message, read_event
 from streams.errors import BadInput
+from streams.fleet import NO_HUB
 from streams.hub import CHUNK_END, CHUNKED_SIZE, KAFKA_TOPIC, POLICY_SPECS, SKIPPED_TYPES
 from streams.limits import NO_TOPIC_LIMIT, SizeLimit
 from streams.records import encode
@@ -56,7 +57,7 @@ def admit_message(
 
 
 def is_hub_name(name: str) -> bool:
-    return 0 < len(name) <= MAX_HUB_NAME_CHARS and name.isprintable()
+    return 0 < len(name) <= MAX_HUB_NAME_CHARS and name.isprintable() and name != NO_HUB
 
 
 def letter_without_secrets(reason: str, place: Place, refused: Message | bytes) -> DeadLetter:

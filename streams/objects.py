@@ -68,6 +68,8 @@ class Heartbeat(_Item, tag="HEARTBEAT", kw_only=True):
     """The watcher is running and can reach its API server."""
 
     watcher: Description | None = None
+    policy_kinds: dict[str, bool] | None = None
+    """The cluster's kinds of policy report and constraint, and whether each can be watched now."""
 
 
 class Logs(_Item, tag="LOGS", kw_only=True):

@@ -19,6 +19,7 @@ from streams.kinds import (
     respelt,
     without_group,
 )
+from streams.policy_engines import is_policy_kind
 from streams.reasons import CHANGE_REASONS, FINDING_REASONS, FLEET_REASONS
 from streams.settings import Positive, Settings
 from streams.times import parse_duration_s
@@ -95,6 +96,8 @@ class EventHandlerSettings(Settings, frozen=True):
     """What changes and findings carry as context."""
     all_custom_resources: bool = False
     """Whether every custom resource that the account may read is watched."""
+    policy_engines: bool = True
+    """Whether policy reports and Gatekeeper's constraints are read as compliance."""
 
 
 class ResourceSettings(Settings, frozen=True):
@@ -124,6 +127,7 @@ class Selection:
         self.informers = event_handler.informers
         self.context = event_handler.context_gathering
         self.all_custom_resources = event_handler.all_custom_resources
+        self.policy_engines = event_handler.policy_engines
         self._filters = event_handler.filters
         self._resources = {respelt(name): value for name, value in (resources or {}).items()}
         self._default = ResourceSettings()
@@ -147,9 +151,15 @@ class Selection:
     def watches(self, kind: str) -> bool:
         if is_among(kind, self.kinds):
             return True
-        only = self._filters.resource_types
-        is_wanted = self._resource(kind).enabled and (not only or is_among(kind, only))
-        return self.all_custom_resources and is_custom(kind) and is_wanted
+        return self.all_custom_resources and is_custom(kind) and self._is_wanted(kind)
+
+    def reads_results(self, kind: str) -> bool:
+        """Whether the kind's objects are read as a policy engine's results."""
+        return self.policy_engines and is_policy_kind(kind) and self._is_wanted(kind)
+
+    def reads_only_results(self, kind: str) -> bool:
+        """Such objects yield no changes or findings of their own, unless the kind is named."""
+        return self.reads_results(kind) and not is_among(kind, self.kinds)
 
     def names(self, kind: str) -> bool:
         """Whether the configuration asks for the kind itself."""
@@ -185,6 +195,10 @@ class Selection:
             if operation and filters.operations and operation not in filters.operations:
                 return False
         return True
+
+    def _is_wanted(self, kind: str) -> bool:
+        only = self._filters.resource_types
+        return self._resource(kind).enabled and (not only or is_among(kind, only))
 
     def _resource(self, kind: str) -> ResourceSettings:
         if not self._resources:

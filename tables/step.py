@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from heapq import merge
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -113,14 +114,17 @@ class Step:
                 self.clear(Shelf(name, object))
             start = past(name + SEPARATOR)
 
-    def keys(self, shelf: Shelf[Any], prefix: str | Key = ()) -> list[Key]:
+    def keys(
+        self, shelf: Shelf[Any], prefix: str | Key = (), *, limit: int | None = None
+    ) -> list[Key]:
         """The source's keys that begin with the parts in `prefix`, in order. No value is read."""
         start = self._path(shelf, prefix)
         stop = past(start)
         paths = self._table.keys(start, stop)
         if self._created:
             paths = merge(paths, self._created.irange(start, stop, inclusive=(True, False)))
-        return [key_of(path)[1:] for path in paths if self._values.get(path, ...) is not None]
+        present = (path for path in paths if self._values.get(path, ...) is not None)
+        return [key_of(path)[1:] for path in islice(present, limit)]
 
     def scan(self, shelf: Shelf[V], prefix: str | Key = ()) -> Iterator[tuple[Key, V]]:
         for key in self.keys(shelf, prefix):

@@ -9,6 +9,7 @@ from fleetstream.cli.printing import printable
 from fleetstream.sinks.links import console_page
 from fleetstream.sinks.settings import NotifySettings
 from streams.findings import SEVERITIES, Finding, Severity
+from streams.fleet import NO_HUB
 from streams.records import Data
 from streams.times import Time
 
@@ -50,7 +51,7 @@ def firing_notice(incident: str, findings: Sequence[Finding], settings: NotifySe
     """`findings` are in the order of `rank`."""
     lead, *others = findings
     severity = max((finding.severity for finding in findings), key=SEVERITIES.index)
-    place = lead.cluster or lead.hub
+    place = lead.cluster or (None if lead.hub == NO_HUB else lead.hub)
     title = _clip(inert(f"[{severity}] {f'{place}: ' if place else ''}{lead.title}"), _TITLE_CHARS)
     message = _clip(lead.message or lead.title, _MESSAGE_CHARS)
     change = next(filter(None, (each.likely_change for each in findings)), None)

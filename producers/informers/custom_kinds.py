@@ -23,7 +23,7 @@ class CustomKinds:
         selection, found, forbidden = self._selection, [], set()
         for kind in await self._api.custom_kinds() if selection.all_custom_resources else ():
             is_known = kind in self._found or is_among(kind, selection.kinds)
-            if is_known or not selection.watches(kind):
+            if is_known or selection.reads_results(kind) or not selection.watches(kind):
                 continue
             try:
                 path = (await self._api.discover(kind)).path(next(iter(selection.namespaces), None))

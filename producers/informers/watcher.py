@@ -4,11 +4,12 @@ import asyncio
 import logging
 from contextlib import aclosing
 from datetime import UTC, datetime
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from producers.description import describe
 from producers.informers.crash_logs import FETCHERS, CrashLogs
 from producers.informers.custom_kinds import CustomKinds
+from producers.informers.policy_kinds import lighten, policy_kinds
 from producers.informers.publisher import Publish, Publisher, publishing
 from producers.kube.client import Api
 from producers.kube.discovery import Resource
@@ -17,6 +18,7 @@ from producers.kube.notices import ListEnd, Notice, Page, Skipped, WatchEvent
 from producers.kube.reflector import Reflector
 from producers.redaction import redact
 from streams.backoff import Backoff
+from streams.kinds import is_among
 from streams.objects import Added, Deleted, Heartbeat, Listed, Modified
 from streams.outbox import Outbox
 from streams.selection import Selection
@@ -28,6 +30,8 @@ HEARTBEAT_S = 30
 _PROBE_TIMEOUT_S = 10
 # How soon a newly installed operator, or a new right, is noticed.
 DISCOVERY_S = 300
+# Looking into three groups is cheap, and each new ConstraintTemplate brings a kind.
+POLICY_DISCOVERY_S = 15
 _ITEM_TYPES: dict[str, type[Added | Modified | Deleted]] = {
     "ADDED": Added,
     "MODIFIED": Modified,
@@ -56,6 +60,7 @@ class _Watcher:
         self._tasks = tasks
         self._resources: set[Resource] = set()
         self._reflectors: list[Reflector] = []
+        self._policy_kinds: list[str] | None = None
         wants_logs = selection.context.enabled and selection.context.include_logs
         self._crash_logs = CrashLogs(api, selection) if wants_logs else None
 
@@ -65,6 +70,7 @@ class _Watcher:
         self._tasks.create_task(self._beat())
         if self._selection.all_custom_resources:
             self._tasks.create_task(self._follow_custom_kinds())
+        self._tasks.create_task(self._follow_policy_kinds())
         if self._crash_logs:
             for _ in range(FETCHERS):
                 self._tasks.create_task(self._crash_logs.fetch_forever())
@@ -81,6 +87,20 @@ class _Watcher:
             except ApiError as error:
                 log.debug("Cannot look for custom resources: %s", error)
                 await backoff.wait()
+
+    async def _follow_policy_kinds(self) -> NoReturn:
+        started: set[str] = set()
+        while True:
+            try:
+                self._policy_kinds = await policy_kinds(self._api, self._selection)
+            except ApiError as error:
+                log.debug("Cannot look for policy reports and constraints: %s", error)
+            for kind in self._policy_kinds or ():
+                if kind not in started and self._selection.reads_only_results(kind):
+                    started.add(kind)
+                    log.info("Watching %s for compliance", kind)
+                    self._tasks.create_task(self._start_informers(kind))
+            await asyncio.sleep(POLICY_DISCOVERY_S)
 
     async def _start_informers(self, kind: str) -> None:
         resource = await Reflector(self._api, kind).resource()
@@ -103,14 +123,15 @@ class _Watcher:
     async def _pass_on(self, notice: Notice, reflector: Reflector, publish: Publish) -> None:
         now = datetime.now(UTC)
         crash_logs = self._crash_logs if reflector.kind == "Pod" else None
+        prepare = _results if self._selection.reads_only_results(reflector.kind) else redact
         match notice:
             case WatchEvent(change, obj):
-                await publish(_ITEM_TYPES[change](time=now, object=redact(obj)))
+                await publish(_ITEM_TYPES[change](time=now, object=prepare(obj)))
                 if crash_logs and change != "DELETED":
                     crash_logs.notice(obj, publish, listed=False)
             case Page(listing, objects):
                 for obj in objects:
-                    await publish(Added(time=now, object=redact(obj), listing=listing))
+                    await publish(Added(time=now, object=prepare(obj), listing=listing))
                     if crash_logs:
                         crash_logs.notice(obj, publish, listed=True)
             case ListEnd():
@@ -123,8 +144,15 @@ class _Watcher:
         while True:
             if await self._can_see():
                 watcher = await describe(self._api, self._reflectors)
-                await publish(Heartbeat(time=datetime.now(UTC), watcher=watcher))
+                now, kinds = datetime.now(UTC), self._readable_policy_kinds()
+                await publish(Heartbeat(time=now, watcher=watcher, policy_kinds=kinds))
             await asyncio.sleep(HEARTBEAT_S)
+
+    def _readable_policy_kinds(self) -> dict[str, bool] | None:
+        if self._policy_kinds is None:
+            return None
+        failing = tuple(reflector.kind for reflector in self._reflectors if reflector.problem)
+        return {kind: not is_among(kind, failing) for kind in self._policy_kinds}
 
     async def _can_see(self) -> bool:
         """An open watch proves nothing: a connection can die in silence."""
@@ -134,6 +162,10 @@ class _Watcher:
             log.debug("No heartbeat: %s", error)
             return False
         return any(reflector.problem is None for reflector in self._reflectors)
+
+
+def _results(obj: dict[str, Any]) -> dict[str, Any]:
+    return redact(lighten(obj))
 
 
 def marker(end: ListEnd, namespace: str | None, now: datetime) -> Listed:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from http import HTTPStatus
 from typing import NamedTuple, TypeVar
@@ -96,17 +96,28 @@ class Discovery:
 
     async def custom_kinds(self) -> list[str]:
         """Each as `Kind.group`. Unlike listing their definitions, this takes no right."""
-        kinds = set()
+        kinds: set[str] = set()
         for group in (await self._document("/apis", _Groups, _FRESH_S)).groups:
             for version in group.versions if is_custom(f".{group.name}") else ():
                 with suppress(ApiError):  # An extension server may be down.
-                    served = await self._document(_root(version.group_version), _Entries, _FRESH_S)
-                    kinds |= {
-                        f"{entry.kind}.{group.name}"
-                        for entry in served.resources or ()
-                        if "/" not in entry.name and {"list", "watch"} <= {*(entry.verbs or ())}
-                    }
+                    kinds |= await self._watchable(group, version)
         return sorted(kinds)
+
+    async def kinds_in(self, names: Collection[str]) -> list[str]:
+        """Those of the groups `names`. Raises `ApiError` if any of them does not answer."""
+        kinds: set[str] = set()
+        for group in (await self._document("/apis", _Groups, _FRESH_S)).groups:
+            for version in group.versions if group.name in names else ():
+                kinds |= await self._watchable(group, version)
+        return sorted(kinds)
+
+    async def _watchable(self, group: _Group, version: _Version) -> set[str]:
+        served = await self._document(_root(version.group_version), _Entries, _FRESH_S)
+        return {
+            f"{entry.kind}.{group.name}"
+            for entry in served.resources or ()
+            if "/" not in entry.name and {"list", "watch"} <= {*(entry.verbs or ())}
+        }
 
     async def _search(self, kind: str, group: _Group) -> Resource | None:
         try:

@@ -16,6 +16,7 @@ from producers.kube.lines import LineSplitter
 from producers.kube.notices import ListEnd, Notice, Page, read_line, read_page
 from streams.backoff import Backoff
 from streams.kinds import CERTIFICATE
+from streams.policy_engines import is_policy_kind
 
 log = logging.getLogger(__name__)
 
@@ -164,9 +165,10 @@ class Reflector:
         self.problem = f"{error}{self._advice(error)}"
         if error.status not in self._reported:
             self._reported.add(error.status)
-            # Most clusters lack cert-manager, which is no cause for a warning.
-            is_optional = self.kind == CERTIFICATE and error.status == HTTPStatus.NOT_FOUND
-            level = logging.DEBUG if is_optional else logging.WARNING
+            # Most clusters lack cert-manager, and constraints' kinds come and go.
+            is_optional = self.kind == CERTIFICATE or is_policy_kind(self.kind)
+            is_absent = error.status == HTTPStatus.NOT_FOUND
+            level = logging.DEBUG if is_optional and is_absent else logging.WARNING
             log.log(level, "Cannot watch %s, and will keep trying: %s", self, self.problem)
 
     def _advice(self, error: ApiError) -> str:

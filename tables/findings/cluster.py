@@ -40,6 +40,8 @@ class Cluster:
         self.relabelled: dict[Ref, None] = {}
         """The resources whose findings may have other labels, runbooks or silences by now."""
         self.relabelled_nodes: set[str] = set()
+        self.policies: dict[str, None] = {}
+        """Those whose tallies have changed."""
 
     def known(self, ref: Ref) -> StoredObject | None:
         return self.step.get(OBJECTS, ref.by_kind)

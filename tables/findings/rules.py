@@ -3,6 +3,7 @@
 A watch event travels one way. `objects` stores it, with the problems that `checks` read from it.
 `evaluation` groups those by top owner, and decides that resource's findings. `context` adds what
 helps to understand them. `volumes` files the problems that filesystems' readings show.
+`compliance` reduces policy reports to verdicts, for the fleet agent.
 """
 
 from collections.abc import Callable
@@ -17,10 +18,11 @@ from streams.node_reports import PodWindows, PollerStatus
 from streams.objects import MAX_ITEMS, Heartbeat, Listed, Logs, ObjectBatch, SnapshotAge
 from streams.records import Name, Record, decode
 from streams.selection import Selection
-from streams.topics import CHANGES, FINDINGS, OBJECTS
+from streams.topics import CHANGES, FINDINGS, HUB_EVENTS, OBJECTS
 from tables import finding_store, migration, sources
 from tables.findings import state
 from tables.findings.cluster import EVALUATE, Cluster
+from tables.findings.compliance import tallies, verdicts
 from tables.findings.context import gathering, labels, recent_changes
 from tables.findings.evaluation import evaluator, relabelling, shared_causes
 from tables.findings.manifests import seconds
@@ -75,6 +77,7 @@ _CONTEXT_ALARMS: dict[str, Callable[..., None]] = {
     managed_cluster.STALE_LABELS: managed_cluster.expire,
     labels.SILENCE_ENDS: lambda c, *key: relabelling.enqueue(c, Ref(*key[:3])),
     relabelling.RELABEL: relabelling.enqueue_all,
+    verdicts.DUE: lambda c, policy_id: c.policies.setdefault(policy_id),
     usage.CAPACITY: usage.capacity_alarm,
     problems.STALE: tracking.expire,
     mounts.STALE_READER: mounts.expire_reader,
@@ -96,7 +99,7 @@ class _Batch(Record, kw_only=True):
 class Findings(Rules):
     name = "findings"
     topic = OBJECTS
-    outputs = (CHANGES, FINDINGS)
+    outputs = (CHANGES, FINDINGS, HUB_EVENTS)
     format = 2
     guest_types = frozenset({PodWindows.event_type, PollerStatus.event_type})
 
@@ -125,6 +128,7 @@ class Findings(Rules):
                 raise BadInput(f"the objects topic takes no event of type {event.type!r}")
         evaluator.evaluate_queued(cluster)
         relabelling.relabel_queued(cluster)
+        verdicts.send_changes(cluster)
 
     def alarm(self, step: Step, name: Key) -> None:
         cluster = Cluster(step, self._settings, self._selection)
@@ -149,6 +153,7 @@ class Findings(Rules):
             _forget_cluster(step)
         evaluator.evaluate_queued(cluster)
         relabelling.relabel_queued(cluster)
+        verdicts.send_changes(cluster, is_due=purpose == verdicts.DUE)
 
     def end(self, step: Step) -> None:
         """What was waiting for a listing, or throttled, is evaluated. Nothing times out."""
@@ -158,6 +163,10 @@ class Findings(Rules):
         for _, *subject in step.keys(ALARMS, EVALUATE):
             cluster.enqueue(Ref(*subject))
         evaluator.evaluate_queued(cluster, final=True)
+        verdicts.send_changes(cluster, final=True)
+
+    def forget(self, step: Step) -> None:
+        verdicts.forget(step)
 
     def has_heard(self, step: Step) -> bool:
         return step.get(state.WATCHER) is not None
@@ -195,24 +204,31 @@ def _apply_item(cluster: Cluster, raw: msgspec.Raw, snapshot_age_s: float | None
         ref = ref_of(item.object)
         if item.listing is not None and listings.is_finished(cluster.step, item.listing, ref):
             return
-        observe = kube_events.observe if ref.kind == "Event" else inventory.observe
-        observe(cluster, ref, item, item.object, raw, at_s)
+        if has_results := cluster.selection.reads_results(ref.kind):
+            tallies.observe(cluster, ref, item, item.object, raw)
+        if not (has_results and cluster.selection.reads_only_results(ref.kind)):
+            observe = kube_events.observe if ref.kind == "Event" else inventory.observe
+            observe(cluster, ref, item, item.object, raw, at_s)
         if ref.kind == "Pod":
             mounts.note_pod(cluster, ref, item.object)
         cluster.step.count("processed")
         if item.listing is not None:
             cluster.listed.setdefault(item.listing, []).append(ref)
     elif item.type == "LISTED":
-        listings.finish(cluster, decode(raw, Listed))
+        marker = decode(raw, Listed)
+        tallies.finish_listing(cluster, marker, listings.finish(cluster, marker))
     elif item.type == "LOGS":
         gathering.add_logs(cluster, decode(raw, Logs))
     elif item.type == "HEARTBEAT":
-        sources.describe(cluster.step, decode(raw, Heartbeat).watcher)
+        heartbeat = decode(raw, Heartbeat)
+        sources.describe(cluster.step, heartbeat.watcher)
+        tallies.note_heartbeat(cluster, heartbeat)
     else:
         raise BadInput(f"an item of type {item.type!r} is unknown, or has no `object`")
 
 
 def _forget_cluster(step: Step) -> None:
+    verdicts.forget(step)
     for (fingerprint,) in step.keys(finding_store.FINDINGS):
         finding_store.resolve(step, fingerprint)
     for shelf in _WATCHED:

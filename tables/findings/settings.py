@@ -32,6 +32,8 @@ class FindingSettings(Settings, frozen=True):
     """How long a claim, load balancer, autoscaler, drain or CronJob may wait for its controller."""
     stuck_seconds: Seconds = 20 * MINUTE_S
     """How long work may make no progress: an init container, a rollout, a deletion."""
+    ignored_report_sources: tuple[str, ...] = ()
+    """Results in policy reports that have such a `source`, perhaps a scanner's, are not read."""
     labels: tuple[str, ...] = DEFAULT_LABELS
     """The keys of the labels that findings carry. One that ends in `*` is a prefix."""
     runbook_url: str | None = None

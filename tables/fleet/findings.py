@@ -48,6 +48,7 @@ def fire(
     count: int = 1,
     cluster: str | None = None,
     events: Sequence[RecentEvent] = (),
+    related: Sequence[Resource] = (),
     metadata: Metadata | None = None,
 ) -> None:
     """Fires or updates the finding of this kind `about` a policy's id or a cluster's name."""
@@ -64,7 +65,7 @@ def fire(
         count=count,
         starts_at=moment(step.now_s),
         impact=impact,
-        context=Context(related=[], events=list(events), metrics=[], logs=[]),
+        context=Context(related=list(related), events=list(events), metrics=[], logs=[]),
     )
     incidents.complete(step, finding, step.get(finding_store.FINDINGS, finding.fingerprint))
     _publish(step, finding, metadata or Metadata())

@@ -4,7 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from streams.findings import Resource
-from streams.fleet import Hub
+from streams.fleet import NO_HUB, Hub
 from streams.hub import HubInfo
 from streams.times import DAY_S, MINUTE_S, format_time, moment
 from tables.fleet import findings
@@ -69,7 +69,7 @@ def publish(step: Step, before: Hub | None) -> None:
 
 
 def republish(step: Step) -> None:
-    if liveness := step.get(LIVENESS):
+    if step.source != NO_HUB and (liveness := step.get(LIVENESS)):
         step.emit(liveness.hub)
 
 

@@ -20,6 +20,7 @@ from tables.fleet.matrix import (
 )
 from tables.fleet.settings import FleetSettings
 from tables.fleet.specs import DELETED, METADATA, SPECS, Deleted, Policy, Spec, last_spec
+from tables.fleet.watchers import SILENT, silent_among
 from tables.labelling import Metadata
 from tables.shelf import Shelf
 from tables.step import Step
@@ -42,6 +43,29 @@ def place(step: Step, settings: FleetSettings, policy_id: str, ranks: Ranks) -> 
         # A policy is known by its spec or by its clusters. With neither it is gone.
         has_spec = step.get(SPECS, policy_id) is not None
         _publish(step, policy_id, changes, deleted=not ranks and not has_spec)
+
+
+def place_with_spec(
+    step: Step, settings: FleetSettings, policy_id: str, ranks: Ranks, spec: Spec
+) -> bool:
+    """For a policy whose spec comes with its states. Returns whether it was published."""
+    is_redefined = spec != step.get(SPECS, policy_id)
+    step.put(SPECS, policy_id, spec)
+    forget_deleted(step, policy_id)
+    changes = _store(step, settings, policy_id, ranks)
+    if not (changes or is_redefined):
+        violations.review(step, policy_id)
+        return False
+    _publish(step, policy_id, changes)
+    return True
+
+
+def publish(step: Step, policy_id: str) -> None:
+    _publish(step, policy_id, [])
+
+
+def delete(step: Step, settings: FleetSettings, policy_id: str) -> None:
+    _delete(step, settings, policy_id, step.now_s)
 
 
 def apply_specs(
@@ -76,8 +100,9 @@ def give_up_on_spec(step: Step, settings: FleetSettings, policy_id: str) -> None
 
 
 def republish(step: Step) -> None:
+    silent = step.get(SILENT)
     for (policy_id,), matrix in step.scan(MATRICES):
-        step.emit(record(step.source, policy_id, last_spec(step, policy_id), matrix))
+        step.emit(record(step.source, policy_id, last_spec(step, policy_id), matrix, silent))
 
 
 def was_deleted_since(step: Step, policy_id: str, sent_s: float) -> bool:
@@ -97,11 +122,18 @@ def forget_deleted(step: Step, policy_id: str) -> None:
     step.cancel_alarm((SPEC_EXPIRED, policy_id))
 
 
-def record(hub: str, policy_id: str, spec: Spec | None, matrix: Matrix) -> Compliance:
+def record(
+    hub: str,
+    policy_id: str,
+    spec: Spec | None,
+    matrix: Matrix,
+    silent: dict[str, float] | None = None,
+) -> Compliance:
     return Compliance(
         hub=hub,
         policy_id=policy_id,
         changes=[],
+        silent=silent_among(matrix, silent),
         **(msgspec.structs.asdict(spec) if spec else {}),
         **msgspec.structs.asdict(matrix),
     )
@@ -123,7 +155,9 @@ def _store(step: Step, settings: FleetSettings, policy_id: str, ranks: Ranks) ->
 
 def _publish(step: Step, policy_id: str, changes: list[Change], *, deleted: bool = False) -> None:
     matrix = step.get(MATRICES, policy_id) or Matrix()
-    compliance = record(step.source, policy_id, last_spec(step, policy_id), matrix)
+    compliance = record(
+        step.source, policy_id, last_spec(step, policy_id), matrix, step.get(SILENT)
+    )
     compliance.changes = [
         Transition(cluster, STATES.get(old), STATES.get(new)) for cluster, old, new in changes
     ]

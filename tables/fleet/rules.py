@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from streams import hub
 from streams.envelope import Event
 from streams.errors import BadInput
+from streams.fleet import NO_HUB
 from streams.records import decode
 from streams.sources import DESCRIPTION, Description
 from streams.topics import CLUSTERS, COMPLIANCE, FINDINGS, HUB_EVENTS, HUBS, OBJECTS, Topic
@@ -29,6 +30,7 @@ from tables.fleet import (
     rate_findings,
     spec_wait,
     statuses,
+    verdicts,
     versions,
 )
 from tables.fleet.settings import FleetSettings
@@ -48,6 +50,9 @@ class Fleet(Rules):
         self._settings = settings
 
     def apply(self, step: Step, event: Event) -> None:
+        if step.source == NO_HUB:
+            verdicts.apply(step, self._settings, event)
+            return
         if event.type in hub.ALIASES:
             event = replace(event, type=hub.ALIASES[event.type])
         sources.stop_awaiting(step)
@@ -159,6 +164,7 @@ _ALARMS: dict[str, Callable[..., None]] = {
     pair_events.EXPIRED: pair_events.expire,
     event_log.EXPIRED: event_log.expire,
     clusters.EXPIRED: lambda step, _, name: clusters.delete(step, name),
+    verdicts.UNUSED: verdicts.forget_all,
     clusters.RELABEL: clusters.relabel,
     cluster_labels.REPEATED: lambda *_: None,
     findings.SILENCE_ENDS: lambda step, _, key: findings.check_silence(step, key),

@@ -40,6 +40,7 @@ class Spec(msgspec.Struct, frozen=True, kw_only=True):
     standards: list[str]
     categories: list[str]
     controls: list[str]
+    engine: str | None = None
 
 
 class Deleted(msgspec.Struct, frozen=True):

@@ -3,6 +3,8 @@
 from msgspec.structs import replace
 
 from streams.findings import Finding, Resource
+from streams.fleet import NO_HUB
+from tables.next_steps import policy_engines
 from tables.next_steps.commands import Advice, Steps, describe, kubectl, kubectl_in, plain
 
 # With its group, since Kyverno has a kind of the same name.
@@ -22,6 +24,9 @@ def _import_stuck(finding: Finding) -> Steps:
 
 
 def _violated(finding: Finding) -> Steps:
+    if finding.hub == NO_HUB:
+        yield from policy_engines.violated(finding)
+        return
     yield from _read_policy(finding)
     yield "Correct the objects that it names. Enforcing it instead changes all of its clusters."
 
@@ -37,6 +42,9 @@ def _churning(finding: Finding) -> Steps:
 
 
 def _read_policy(finding: Finding) -> Steps:
+    if finding.hub == NO_HUB:
+        yield from policy_engines.read_reports(finding)
+        return
     policy = replace(finding.resource, kind=_POLICIES)
     if not policy.namespace:
         columns = "custom-columns=UID:metadata.uid,NAMESPACE:metadata.namespace,NAME:metadata.name"

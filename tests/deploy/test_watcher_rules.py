@@ -24,6 +24,13 @@ SERVED |= {
     "Certificate.cert-manager.io": ("cert-manager.io", "certificates"),
 }
 SERVED["PodDisruptionBudget"] = SERVED["PodDisruptionBudget.policy"]
+RESULTS = {
+    "PolicyReport.wgpolicyk8s.io": ("wgpolicyk8s.io", "policyreports"),
+    "ClusterPolicyReport.wgpolicyk8s.io": ("wgpolicyk8s.io", "clusterpolicyreports"),
+    "Report.openreports.io": ("openreports.io", "reports"),
+    "ClusterReport.openreports.io": ("openreports.io", "clusterreports"),
+    "Any.constraints.gatekeeper.sh": ("constraints.gatekeeper.sh", "*"),
+}
 OFF = {"enabled": False}
 
 
@@ -48,6 +55,7 @@ def only(*kinds, **context):
         {"resources": {"PodDisruptionBudget": {}, "StorageClass": OFF, "Certificate": OFF}},
         {"rules": [{"reason": "Mine", "kind": "Policy.kyverno.io", "when": "true"}]},
         only("HorizontalPodAutoscaler"),
+        {"eventHandler": {"policyEngines": False}},
         only("Job.batch"),
         only("Service"),
         only("Service") | {"resources": {"Service.serving.knative.dev": {}}},
@@ -60,8 +68,10 @@ def only(*kinds, **context):
     ],
 )
 def test_it_may_list_and_watch_exactly_the_kinds_that_it_selects(config):
-    kinds = msgspec.convert(config, Config).selection.kinds
-    expected = {(None, verb, *SERVED[kind]) for kind in kinds for verb in ("list", "watch")}
+    selection = msgspec.convert(config, Config).selection
+    served = [SERVED[kind] for kind in selection.kinds]
+    served += [api for kind, api in RESULTS.items() if selection.reads_results(kind)]
+    expected = {(None, verb, *api) for api in served for verb in ("list", "watch")}
     assert grants(config) == expected
 
 
@@ -72,7 +82,9 @@ def test_with_namespaces_only_cluster_scoped_kinds_are_granted_everywhere():
         scopes.setdefault(resource, set()).add(namespace)
     for resource in ("nodes", "persistentvolumes", "storageclasses", "namespaces"):
         assert scopes.pop(resource) == {None}
-    assert list(scopes.values()) == [{"shop", "batch"}] * 13
+    for resource in ("clusterpolicyreports", "clusterreports", "*"):
+        assert scopes.pop(resource) == {None}
+    assert list(scopes.values()) == [{"shop", "batch"}] * 15
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from fleetstream.views.api.parameters import ANY_OF, Exact
 from fleetstream.views.listing import Keyed, Listing
 from fleetstream.views.query import Partition, about, among, equal
+from streams.fleet import NO_HUB
 from streams.sources import Description
 from streams.times import HOUR_S, Time, moment
 from tables.capacity.state import RING
@@ -83,7 +84,7 @@ def _sources(table: Table, kind: Kind, after: Key | None) -> Iterator[Keyed]:
 def _status(table: Table, name: str) -> tuple[Status, float | None] | None:
     if watcher := WATCHER.get(table, name):
         return "silent" if watcher.silent else "reporting", watcher.heard_s
-    if liveness := LIVENESS.get(table, name):
+    if name != NO_HUB and (liveness := LIVENESS.get(table, name)):
         hub = liveness.hub
         return "reporting" if hub.status == "active" else "silent", hub.last_seen.timestamp()
     if AWAITED.get(table, name):

@@ -9,7 +9,7 @@ import msgspec
 
 from fleetstream.views.query import Partition, Query, about, paced
 from streams.findings import SEVERITIES
-from streams.fleet import Phase, State
+from streams.fleet import NO_HUB, Phase, State
 from streams.records import Data
 from streams.times import Time, moment
 from tables.clocks import CLOCKS, LIVE
@@ -93,7 +93,7 @@ _TALLIES = ("hubs", "clusters", "pairs", "findings", "labels", "things")
 
 async def _count_hubs(table: Table, totals: dict[str, Counter[str]]) -> None:
     async for hub in paced(current.hubs(table)):
-        totals["hubs"][hub.status] += 1
+        totals["hubs"][hub.status] += hub.hub != NO_HUB
         totals["things"]["policies"] += policy_count(table, hub.hub)
         for pairs in counts(table, "hub", hub=hub.hub):
             totals["pairs"].update(

@@ -32,19 +32,26 @@ def note_pages(cluster: Cluster) -> None:
         step.set_alarm((ABANDONED, listing), step.now_s + rollbacks.LISTING_PATIENCE_S)
 
 
-def finish(cluster: Cluster, marker: Listed) -> None:
+def finish(cluster: Cluster, marker: Listed) -> set[Ref] | None:
+    """Returns what the listing held, unless the marker is a repeat."""
     step, kind = cluster.step, kind_of(marker.kind, marker.api_version)
     scope = (kind, marker.namespace or "")
     if step.get(LISTED, scope) == marker.listing:
-        return
+        return None
     returned = {ref for _, page in step.scan(PAGES, marker.listing) for ref in page}
     returned.update(cluster.listed.pop(marker.listing, ()))
     discard(step, marker.listing)
     step.put(LISTED, scope, marker.listing)
     prefix = scope if marker.namespace else (kind,)
-    if len(returned) == marker.count:
+    if cluster.selection.reads_only_results(kind):
+        # An earlier release stored them whole.
+        for _, namespace, name in step.keys(OBJECTS, prefix):
+            if known := cluster.known(ref := Ref(namespace, kind, name)):
+                inventory.forget(cluster, ref, known)
+    elif len(returned) == marker.count:
         _remove_others(cluster, marker, prefix, returned)
     rollbacks.start_waiting(step, prefix, marker.listing)
+    return returned
 
 
 def roll_back(cluster: Cluster, ref: Ref) -> None:

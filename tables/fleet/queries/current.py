@@ -14,6 +14,7 @@ from tables.fleet.hubs import LIVENESS
 from tables.fleet.matrix import MATRICES
 from tables.fleet.policies import record
 from tables.fleet.specs import DELETED, SPECS, Spec
+from tables.fleet.watchers import SILENT
 from tables.shelf import Key, Shelf
 from tables.table import Table
 
@@ -47,6 +48,7 @@ class PolicyItem(Compliance, kw_only=True):
 
 
 def hubs(table: Table, *, hub: str | None = None, after: Key | None = None) -> Iterator[HubItem]:
+    """With `NO_HUB`, which holds pairs as a hub does."""
     for _, liveness in LIVENESS.scan(table, *_only(hub), after=after):
         yield HubItem(**asdict(liveness.hub), stale=liveness.hub.status == "inactive")
 
@@ -62,8 +64,9 @@ def policies(
     table: Table, *, hub: str | None = None, policy_id: str | None = None, after: Key | None = None
 ) -> Iterator[PolicyItem]:
     for owner, name, matrix in _by_hub(table, MATRICES, hub, policy_id, after):
-        compliance = record(owner.hub, name, spec_of(table, owner.hub, name), matrix)
-        yield PolicyItem(**asdict(compliance), stale=owner.stale)
+        spec, silent = spec_of(table, owner.hub, name), SILENT.get(table, owner.hub)
+        compliance = record(owner.hub, name, spec, matrix, silent)
+        yield PolicyItem(**asdict(compliance), stale=owner.stale or bool(compliance.silent))
 
 
 def findings(
@@ -83,6 +86,9 @@ def is_stale(table: Table, finding: Finding) -> bool:
     # That the hub is silent is the one thing about it that we do know.
     if finding.is_gone or finding.hub is None or finding.resource.kind == "Hub":
         return False
+    silent, affected = SILENT.get(table, finding.hub), finding.impact.clusters
+    if silent and affected and silent.keys() >= set(affected):
+        return True
     return any(hub.stale for hub in hubs(table, hub=finding.hub))
 
 

@@ -16,6 +16,15 @@
   {{- $rule := dict "apiGroups" (list $api.group) "resources" (list $api.resource) "verbs" (list "list" "watch") }}
   {{- if $api.clusterScoped }}{{ $clusterRules = append $clusterRules $rule }}{{ else }}{{ $namespaceRules = append $namespaceRules $rule }}{{ end }}
 {{- end }}
+{{- /* The kinds are found by discovery. With `resourceTypes`, only those that it names are read. */}}
+{{- if and (dig "eventHandler" "policyEngines" true $config) (not (dig "eventHandler" "filters" "resourceTypes" list $config)) }}
+  {{- $verbs := list "list" "watch" }}
+  {{- range $group, $plural := dict "wgpolicyk8s.io" "policyreports" "openreports.io" "reports" }}
+    {{- $namespaceRules = append $namespaceRules (dict "apiGroups" (list $group) "resources" (list $plural) "verbs" $verbs) }}
+    {{- $clusterRules = append $clusterRules (dict "apiGroups" (list $group) "resources" (list (print "cluster" $plural)) "verbs" $verbs) }}
+  {{- end }}
+  {{- $clusterRules = append $clusterRules (dict "apiGroups" (list "constraints.gatekeeper.sh") "resources" (list "*") "verbs" $verbs) }}
+{{- end }}
 {{- $context := dig "eventHandler" "contextGathering" dict $config }}
 {{- if and (has "Pod" $kinds) $context.includeLogs (dig "enabled" true $context) }}
   {{- $namespaceRules = append $namespaceRules (dict "apiGroups" (list "") "resources" (list "pods/log") "verbs" (list "get")) }}

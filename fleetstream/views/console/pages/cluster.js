@@ -11,6 +11,7 @@ import {
   facts,
   heading,
   missingPage,
+  NO_HUB,
   panel,
   silenceNotice,
   stack,
@@ -52,9 +53,8 @@ export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
   ]);
   const policies = policiesOn(matrix, name);
   // A hub can report a cluster's compliance before it lists the cluster.
-  const known =
-    cluster ??
-    (policies.length > 0 && { hub, name, stale: matrix.stale, stages: [], timeline: [] });
+  const stale = matrix?.stale || matrix?.staleClusters?.includes(name);
+  const known = cluster ?? (policies.length > 0 && { hub, name, stale, stages: [], timeline: [] });
   if (!known) return missingPage("No such cluster", `Hub ${hub} does not report ${name}.`, PARENT);
   const hasPolicies = policies.length + pairs.items.length + events.items.length > 0;
   const changes = hasPolicies && [
@@ -63,10 +63,10 @@ export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
   ];
   const story = known.timeline.length
     ? [importPanel(known), changes]
-    : [changes, importPanel(known)];
+    : [changes, hub !== NO_HUB && importPanel(known)];
   const content = [
     heading(name, { parent: PARENT, marks: clusterMark(known) }),
-    silenceNotice(known),
+    silenceNotice({ ...known, cluster: name }),
     findingsPanel(findings.items, known),
     columns(
       "wide-left",
@@ -79,7 +79,7 @@ export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
 
 /** Other hubs can have a cluster of the same name, as each has its `local-cluster`. */
 function findingsPanel(findings, { hub, name }) {
-  const own = findings.filter((one) => (one.hub ?? hub) === hub).slice(0, FINDINGS);
+  const own = findings.filter((one) => [hub, NO_HUB].includes(one.hub ?? hub)).slice(0, FINDINGS);
   const tools = link(href(["findings"], { cluster: name }), "All");
   return own.length > 0 && panel("Findings", { tools }, findingsTable(own));
 }
@@ -171,7 +171,7 @@ function details(
     .map((pair) => pair.join("="))
     .map((label) => h("a.tag", { href: href(["clusters"], { label }) }, label));
   return facts(
-    ["Hub", link(href(["clusters"], { hub }), hub)],
+    ["Hub", hub === NO_HUB ? hub : link(href(["clusters"], { hub }), hub)],
     ["Kubernetes", kubernetesVersion],
     ["Cores", resource("cpu")],
     ["Memory", resource("memory")],

@@ -7,7 +7,7 @@ import { clusterHref, href, pick, policyHref } from "../app/route.js";
 import { HISTORY_DAYS } from "../parts/days.js";
 import { chip, choice, filterBar, namesOrAll, searchBox } from "../parts/filters.js";
 import { heatmap } from "../parts/heatmap.js";
-import { columns, empty, heading, noHubs, panel } from "../parts/layout.js";
+import { columns, empty, heading, NO_HUB, noHubs, panel } from "../parts/layout.js";
 import { link, quiet, staleTag } from "../parts/marks.js";
 import {
   addUp,
@@ -35,7 +35,9 @@ export async function compliancePage({ filters, summary }) {
     worst("cluster"),
     get("compliance", { by, hub, cursor, limit: GROUPS }),
   ]);
-  if (!hubs.length) {
+  const owners = hubs.map((each) => each.hub);
+  if (hub === NO_HUB || matrices.some((each) => each.hub === NO_HUB)) owners.push(NO_HUB);
+  if (!owners.length) {
     return { title: "Compliance", content: [heading("Compliance"), h("section.panel", noHubs())] };
   }
   const history = await historyOf(groups, by, hub, cursor);
@@ -46,7 +48,7 @@ export async function compliancePage({ filters, summary }) {
         h("span.lead", h("b", percent(shareOf(pairs))), ` of ${plural(pairsIn(pairs), "pair")}`),
         stateCounts(pairs),
       ],
-      marks: choice("hub", "Hub", namesOrAll(hubs.map((each) => each.hub)), ["range"]),
+      marks: choice("hub", "Hub", namesOrAll(owners), ["range"]),
     }),
     heatmapPanel(matrices, filters, pairsIn(pairs)),
     columns(

@@ -141,16 +141,16 @@ function evidencePanel(events) {
     return panel("Events", {}, empty("No events", "None was recorded for this finding."));
   const reason = (event) =>
     event.type === "Warning" ? mark(SEVERITIES.WARNING, event.reason) : event.reason;
-  const what = ({ message, resource }) => [
+  const what = ({ message, resource, cluster }) => [
     h("span.message", message),
-    lines(undefined, `${resource.kind} ${resourceName(resource)}`),
+    lines(undefined, `${resource.kind} ${resourceName(resource)}${cluster ? ` on ${cluster}` : ""}`),
   ];
   return panel(
     "Events",
     {},
     table(
       events,
-      (event) => `${event.time} ${event.reason}`,
+      (event) => `${event.time} ${event.reason} ${event.cluster} ${event.resource.name}`,
       ["Time (UTC)", (event) => stamp(event.time), "tight"],
       ["Reason", reason, "tight extra"],
       ["Message", what, "prose"],

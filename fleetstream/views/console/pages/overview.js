@@ -35,17 +35,14 @@ export async function overviewPage({ summary }) {
     getAll("compliance/history", { by: "hub" }),
     get("clusters", { phase: UNDER_WAY, limit: IMPORTS }),
   ]);
-  const fleet = hubs.length
-    ? [
-        panel(
-          "Compliance trend",
-          { note: "Share of pairs, by UTC day" },
-          trend(history, summary.pairs),
-        ),
-        hubsPanel(hubs, byHub),
-        importsPanel(imports, summary),
-      ]
-    : panel("Hubs", {}, noHubs());
+  const note = "Share of pairs, by UTC day";
+  const fleet = [
+    hubs.length + byHub.length > 0 &&
+      panel("Compliance trend", { note }, trend(history, summary.pairs)),
+    hubs.length
+      ? [hubsPanel(hubs, byHub), importsPanel(imports, summary)]
+      : !byHub.length && panel("Hubs", {}, noHubs()),
+  ];
   const content = [
     h("h1.unseen", "Overview"),
     tiles(summary),

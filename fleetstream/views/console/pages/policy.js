@@ -83,6 +83,7 @@ function daysPanel({ items, next }, policy, cluster) {
 const details = (policy, others) =>
   facts(
     ["Hub", policy.hub],
+    ["Engine", policy.engine],
     ["Namespace", policy.namespace],
     ["Severity", policy.severity],
     ["Remediation", policy.remediation],

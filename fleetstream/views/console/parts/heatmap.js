@@ -136,6 +136,12 @@ function policyRow(row, groups, size) {
   return h("tr", { "data-key": row.key }, h("th", { scope: "row" }, head), cells);
 }
 
+function staleness({ stale, staleClusters, clusters }, { indexes }) {
+  if (!staleClusters) return stale && "Stale: its hub is silent";
+  const isSilent = indexes.some((index) => staleClusters.includes(clusters[index]));
+  return isSilent && "Stale: a watcher is silent";
+}
+
 function cell(row, group, column, size) {
   const policy = row.byHub.get(group.hub);
   const counts = tally(policy ?? { states: "" }, policy ? column.indexes : []);
@@ -146,7 +152,7 @@ function cell(row, group, column, size) {
     return h("span.cell.unplaced", { role: "img", ...tipped(where, "Not placed") });
 
   const worst = TROUBLED.find((state) => counts[state]) ?? "compliant";
-  const stale = group.stale && "Stale: its hub is silent";
+  const stale = staleness(group, column);
   if (isOne && size === 1) {
     const href = policyHref(group.hub, policy.policyId, cluster);
     return stateCell(worst, { href, ...tipped(where, STATES[worst].label, stale) }, "a");

@@ -33,9 +33,15 @@ export const empty = (title, ...explanation) =>
 export const notice = (title, ...text) =>
   h("p.notice", icon("triangle"), h("span", h("strong", title), " ", text));
 
+/** The `hub` of the policies that clusters' own watchers report. */
+export const NO_HUB = "(no hub)";
+
 /** What has no hub comes from a cluster's watcher. */
-export function silenceNotice({ stale, hub, cluster }) {
-  const source = hub === undefined ? `The watcher of cluster ${cluster}` : `Hub ${hub}`;
+export function silenceNotice({ stale, hub = NO_HUB, cluster, silent = {} }) {
+  const [first = cluster, ...others] = Object.keys(silent);
+  const more = others.length ? `, like ${others.length} more,` : "";
+  const watcher = first ? `The watcher of cluster ${first}${more}` : "Each cluster's watcher";
+  const source = hub === NO_HUB ? watcher : `Hub ${hub}`;
   return stale && notice(`${source} is silent.`, "This is what it last reported.");
 }
 
@@ -63,7 +69,9 @@ export const noHubs = () =>
     "No hub has reported yet",
     "Compliance and clusters come from hubs. Run ",
     command("fleetstream hub"),
-    " against one, or point a Global Hub agent at this Kafka.",
+    " against one, or point a Global Hub agent at this Kafka. With Kyverno or Gatekeeper, ",
+    command("fleetstream watch"),
+    " reports compliance too.",
   );
 
 export const noMatches = (what, href) =>

@@ -1,0 +1,1 @@
+"""Reduces policy reports and constraints to one verdict for each policy on the cluster."""
