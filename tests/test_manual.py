@@ -19,9 +19,11 @@ from fleetstream.config import load_config
 from fleetstream.replay.recordings import play
 from fleetstream.runners.embedded import Pipeline
 from streams.dead_letters import Place
+from streams.objects import Added, ObjectBatch
 from streams.topics import FINDINGS, KUBELET, OBJECTS, OUTPUTS
+from tests.support.policy_engines import report
 from tests.support.replaying import AGENTS, replay
-from tests.support.timeline import Outputs
+from tests.support.timeline import Outputs, at
 from tests.support.topics import publish
 
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -106,6 +108,9 @@ async def test_the_consumer_example_prints_findings(kafka, tmp_path):
 def test_each_agent_emits_to_just_the_topics_that_the_diagram_shows():
     pipeline, emitted = Pipeline(AGENTS), {rules.name: set() for rules in AGENTS}
     waiting = deque(play((), "default", example=True))
+    # The example has no policy engine.
+    failing = Added(time=at(0), object=report("web", "fail"))
+    waiting.append(ObjectBatch(cluster="other", items=[failing]).to_message(0))
     while waiting:
         if machine := pipeline.machines.get((message := waiting.popleft()).topic):
             outputs = machine.process(message, Place(), 0)

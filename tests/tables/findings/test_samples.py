@@ -30,6 +30,7 @@ EXPECTED = {
         *("ServiceWithoutEndpoints front", "ServiceWithoutEndpoints lb", "LoadBalancerPending lb"),
         *("ClaimPending orphan", "AutoscalerFailing api", "DisruptionBlocked guarded"),
         *("CertificateExpiring expiring", "ConditionFailed shop"),
+        *("PolicyViolated disallow-latest-tag", "PolicyViolated must-have-owner"),
     },
     "quota-blocks-rollout": {
         "FailedCreate indexer",
