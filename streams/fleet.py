@@ -53,8 +53,8 @@ class Compliance(Record, kw_only=True):
     engine: str | None = None
     """With no hub, what reports it: `gatekeeper`, or a report's `source`, such as `kyverno`."""
     silent: dict[str, Time] = {}
-    """With no hub, the clusters whose watchers are silent, and since when. They are listed in
-    their last known state, as a silent hub's are."""
+    """With no hub, the clusters that are `unknown` because their watchers are silent or cannot
+    read the results, each with when its last state was last confirmed."""
 
     @property
     def subject(self) -> str:

@@ -69,7 +69,8 @@ class Heartbeat(_Item, tag="HEARTBEAT", kw_only=True):
 
     watcher: Description | None = None
     policy_kinds: dict[str, bool] | None = None
-    """The cluster's kinds of policy report and constraint, and whether each can be watched now."""
+    """The cluster's kinds of policy report and constraint, and whether each is listed and watched
+    now. An API group stands for its kinds until they are known."""
 
 
 class Logs(_Item, tag="LOGS", kw_only=True):

@@ -83,6 +83,7 @@ class Verdicts(Record, kw_only=True):
     all_but: list[Identifier] | None = None
     """All of the cluster's policies. Any other is gone."""
     silent_since: Time | None = None
+    """If the verdicts may be out of date: when they were last known to be current."""
 
     @property
     def subject(self) -> str:

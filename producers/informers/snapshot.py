@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from http import HTTPStatus
 
 from producers.informers.custom_kinds import CustomKinds
-from producers.informers.policy_kinds import policy_kinds
+from producers.informers.policy_kinds import PolicyKinds
 from producers.informers.watcher import marker
 from producers.kube.client import Api
 from producers.kube.errors import ApiError
@@ -45,10 +45,10 @@ async def list_cluster(api: Api, selection: Selection) -> list[Entry]:
 
     await api.get("/api")
     kinds = [*selection.kinds, *await CustomKinds(api, selection).new()]
-    try:
-        kinds += filter(selection.reads_only_results, await policy_kinds(api, selection))
-    except ApiError as error:
-        log.warning("Not checked: policy reports and constraints: %s", error)
+    policy_kinds = PolicyKinds(api, selection)
+    kinds += await policy_kinds.new()
+    for group in policy_kinds.unanswered:
+        log.warning("Not checked: the API group %s, which does not answer", group)
     items = [item for own in await asyncio.gather(*map(items_of, kinds)) for item in own]
     if not items or "Pod" in left_out:
         raise Unavailable(

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from producers.description import describe
 from producers.informers.crash_logs import FETCHERS, CrashLogs
 from producers.informers.custom_kinds import CustomKinds
-from producers.informers.policy_kinds import lighten, policy_kinds
+from producers.informers.policy_kinds import PolicyKinds, lighten
 from producers.informers.publisher import Publish, Publisher, publishing
 from producers.kube.client import Api
 from producers.kube.discovery import Resource
@@ -18,7 +18,6 @@ from producers.kube.notices import ListEnd, Notice, Page, Skipped, WatchEvent
 from producers.kube.reflector import Reflector
 from producers.redaction import redact
 from streams.backoff import Backoff
-from streams.kinds import is_among
 from streams.objects import Added, Deleted, Heartbeat, Listed, Modified
 from streams.outbox import Outbox
 from streams.selection import Selection
@@ -60,7 +59,7 @@ class _Watcher:
         self._tasks = tasks
         self._resources: set[Resource] = set()
         self._reflectors: list[Reflector] = []
-        self._policy_kinds: list[str] | None = None
+        self._policy_kinds = PolicyKinds(api, selection)
         wants_logs = selection.context.enabled and selection.context.include_logs
         self._crash_logs = CrashLogs(api, selection) if wants_logs else None
 
@@ -89,17 +88,10 @@ class _Watcher:
                 await backoff.wait()
 
     async def _follow_policy_kinds(self) -> NoReturn:
-        started: set[str] = set()
         while True:
-            try:
-                self._policy_kinds = await policy_kinds(self._api, self._selection)
-            except ApiError as error:
-                log.debug("Cannot look for policy reports and constraints: %s", error)
-            for kind in self._policy_kinds or ():
-                if kind not in started and self._selection.reads_only_results(kind):
-                    started.add(kind)
-                    log.info("Watching %s for compliance", kind)
-                    self._tasks.create_task(self._start_informers(kind))
+            for kind in await self._policy_kinds.new():
+                log.info("Watching %s for compliance", kind)
+                self._tasks.create_task(self._start_informers(kind))
             await asyncio.sleep(POLICY_DISCOVERY_S)
 
     async def _start_informers(self, kind: str) -> None:
@@ -144,15 +136,9 @@ class _Watcher:
         while True:
             if await self._can_see():
                 watcher = await describe(self._api, self._reflectors)
-                now, kinds = datetime.now(UTC), self._readable_policy_kinds()
+                now, kinds = datetime.now(UTC), self._policy_kinds.watched(self._reflectors)
                 await publish(Heartbeat(time=now, watcher=watcher, policy_kinds=kinds))
             await asyncio.sleep(HEARTBEAT_S)
-
-    def _readable_policy_kinds(self) -> dict[str, bool] | None:
-        if self._policy_kinds is None:
-            return None
-        failing = tuple(reflector.kind for reflector in self._reflectors if reflector.problem)
-        return {kind: not is_among(kind, failing) for kind in self._policy_kinds}
 
     async def _can_see(self) -> bool:
         """An open watch proves nothing: a connection can die in silence."""

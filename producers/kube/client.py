@@ -50,8 +50,8 @@ class Api:
     async def custom_kinds(self) -> list[str]:
         return await self._discovery.custom_kinds()
 
-    async def kinds_in(self, groups: tuple[str, ...]) -> list[str]:
-        return await self._discovery.kinds_in(groups)
+    async def kinds_in(self, group: str) -> list[str]:
+        return await self._discovery.kinds_in(group)
 
     async def get(
         self,

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from http import HTTPStatus
 from typing import NamedTuple, TypeVar
@@ -103,11 +103,11 @@ class Discovery:
                     kinds |= await self._watchable(group, version)
         return sorted(kinds)
 
-    async def kinds_in(self, names: Collection[str]) -> list[str]:
-        """Those of the groups `names`. Raises `ApiError` if any of them does not answer."""
+    async def kinds_in(self, name: str) -> list[str]:
+        """Those of one group, if it is installed. Raises `ApiError` if it does not answer."""
         kinds: set[str] = set()
         for group in (await self._document("/apis", _Groups, _FRESH_S)).groups:
-            for version in group.versions if group.name in names else ():
+            for version in group.versions if group.name == name else ():
                 kinds |= await self._watchable(group, version)
         return sorted(kinds)
 

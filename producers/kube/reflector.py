@@ -71,11 +71,16 @@ class Reflector:
     def is_forbidden(self) -> bool:
         return HTTPStatus.FORBIDDEN in self._reported
 
+    @property
+    def is_current(self) -> bool:
+        """Whether it has finished a list, and follows the changes since."""
+        return self.problem is None and self._version is not None
+
     async def __aiter__(self) -> AsyncGenerator[Notice, None]:
         while True:
             resource = await self.resource()
-            is_current = self._version and time.monotonic() < self._relist_at_s
-            read = self._watch if is_current else self._list
+            can_resume = self._version and time.monotonic() < self._relist_at_s
+            read = self._watch if can_resume else self._list
             try:
                 async with aclosing(read(resource)) as notices:
                     async for notice in notices:

@@ -22,7 +22,7 @@ from streams.topics import CHANGES, FINDINGS, HUB_EVENTS, OBJECTS
 from tables import finding_store, migration, sources
 from tables.findings import state
 from tables.findings.cluster import EVALUATE, Cluster
-from tables.findings.compliance import tallies, verdicts
+from tables.findings.compliance import heartbeats, tallies, verdicts
 from tables.findings.context import gathering, labels, recent_changes
 from tables.findings.evaluation import evaluator, relabelling, shared_causes
 from tables.findings.manifests import seconds
@@ -222,7 +222,7 @@ def _apply_item(cluster: Cluster, raw: msgspec.Raw, snapshot_age_s: float | None
     elif item.type == "HEARTBEAT":
         heartbeat = decode(raw, Heartbeat)
         sources.describe(cluster.step, heartbeat.watcher)
-        tallies.note_heartbeat(cluster, heartbeat)
+        heartbeats.note(cluster, heartbeat)
     else:
         raise BadInput(f"an item of type {item.type!r} is unknown, or has no `object`")
 

@@ -46,22 +46,23 @@ def place(step: Step, settings: FleetSettings, policy_id: str, ranks: Ranks) -> 
 
 
 def place_with_spec(
-    step: Step, settings: FleetSettings, policy_id: str, ranks: Ranks, spec: Spec
-) -> bool:
-    """For a policy whose spec comes with its states. Returns whether it was published."""
+    step: Step,
+    settings: FleetSettings,
+    policy_id: str,
+    ranks: Ranks,
+    spec: Spec,
+    *,
+    by_silence: bool,
+) -> None:
+    """For a policy whose spec comes with its states. `by_silence`: one has begun or ended."""
     is_redefined = spec != step.get(SPECS, policy_id)
     step.put(SPECS, policy_id, spec)
     forget_deleted(step, policy_id)
-    changes = _store(step, settings, policy_id, ranks)
-    if not (changes or is_redefined):
+    changes = _store(step, settings, policy_id, ranks, may_flap=not by_silence)
+    if changes or is_redefined or by_silence:
+        _publish(step, policy_id, changes)
+    else:
         violations.review(step, policy_id)
-        return False
-    _publish(step, policy_id, changes)
-    return True
-
-
-def publish(step: Step, policy_id: str) -> None:
-    _publish(step, policy_id, [])
 
 
 def delete(step: Step, settings: FleetSettings, policy_id: str) -> None:
@@ -139,7 +140,9 @@ def record(
     )
 
 
-def _store(step: Step, settings: FleetSettings, policy_id: str, ranks: Ranks) -> list[Change]:
+def _store(
+    step: Step, settings: FleetSettings, policy_id: str, ranks: Ranks, *, may_flap: bool = True
+) -> list[Change]:
     changes = changes_between(ranks_of(step, policy_id), ranks)
     if not changes:
         return []
@@ -149,7 +152,8 @@ def _store(step: Step, settings: FleetSettings, policy_id: str, ranks: Ranks) ->
     else:
         step.delete(EXCEPTIONS, policy_id)
     history.record(step, policy_id, changes)
-    rate_findings.count_turns(step, settings, policy_id, changes)
+    if may_flap:
+        rate_findings.count_turns(step, settings, policy_id, changes)
     return changes
 
 

@@ -88,7 +88,9 @@ class Fleet(Rules):
         return step.get(hubs.LIVENESS) is not None
 
     def forget(self, step: Step) -> None:
-        if self.has_heard(step):
+        if step.source == NO_HUB:
+            verdicts.forget_all(step, self._settings)
+        elif self.has_heard(step):
             _forget_hub(step, self._settings)
 
     def migrate(self, step: Step, old_format: int) -> None:

@@ -10,10 +10,10 @@ from streams.policy_engines import Definition, Verdict, Verdicts
 from streams.records import encode
 from streams.times import DAY_S, moment
 from tables.fleet import history, hubs, policies, violations
-from tables.fleet.matrix import STATES
+from tables.fleet.matrix import STATES, UNKNOWN
 from tables.fleet.settings import FleetSettings
 from tables.fleet.specs import SEVERITIES, Spec
-from tables.fleet.watchers import HEARD_DAYS, REPORTED, SILENT, VERDICTS, Reported
+from tables.fleet.watchers import REPORTED, SILENT, VERDICTS, Reported
 from tables.step import Step
 
 # The last cluster has left, and so has the last day of its history.
@@ -26,70 +26,100 @@ def apply(step: Step, settings: FleetSettings, event: Event) -> None:
     if event.type != Verdicts.event_type:
         raise BadInput(f"the key {step.source!r} takes no event of type {event.type!r}")
     record = step.read(event, Verdicts)
-    cluster, since = record.cluster, record.silent_since
-    _withdraw_hub(step)
-    history.turn_calendar(step, settings, heard=since is None)
-    silent = step.get(SILENT) or {}
-    was_silent = silent.pop(cluster, None) is not None
-    if since is not None:
-        silent[cluster] = since.timestamp()
-    step.keep(SILENT, (), silent)
+    cluster = record.cluster
+    _stand_in_for_hub(step)
+    history.turn_calendar(step, settings, heard=True)
 
-    news: dict[str, Verdict | None] = dict.fromkeys(record.removed)
+    has_turned = _note_silence(step, record)
+    news: dict[str, Verdict | None] = {}
+    if has_turned:
+        news |= {policy_id: verdict for (_, policy_id), verdict in step.scan(VERDICTS, cluster)}
     if record.all_but is not None:
-        news |= dict.fromkeys(sorted({*_policies_of(step, cluster)}.difference(record.all_but)))
+        held = {policy_id for _, policy_id in step.keys(VERDICTS, cluster)}
+        news |= dict.fromkeys(sorted(held.difference(record.all_but)))
+    news |= dict.fromkeys(record.removed)
     news |= {verdict.definition.policy_id: verdict for verdict in record.verdicts}
-    published = {key for key, new in news.items() if _judge(step, settings, cluster, key, new)}
-    if was_silent != (since is not None):
-        for policy_id in _policies_of(step, cluster):
-            if policy_id not in published:
-                policies.publish(step, policy_id)
-    _note_cluster(step, settings, cluster)
+    for policy_id, verdict in news.items():
+        _judge(step, settings, record, policy_id, verdict, has_turned=has_turned)
+
+    if not step.keys(VERDICTS, cluster, limit=1):
+        _note_silence(step, Verdicts(cluster=cluster))
+    if step.keys(VERDICTS, limit=1):
+        step.cancel_alarm(UNUSED)
+    else:
+        step.ensure_alarm(UNUSED, step.now_s + settings.history_days * DAY_S)
 
 
 def forget_all(step: Step, settings: FleetSettings) -> None:
+    # First, since a policy's finding lasts as long as this says that it is violated.
+    step.clear(REPORTED)
     policies.forget(step, settings)
     history.forget(step)
     step.delete(hubs.LIVENESS)
 
 
-def _policies_of(step: Step, cluster: str) -> list[str]:
-    return [policy_id for _, policy_id in step.keys(VERDICTS, cluster)]
+def _note_silence(step: Step, record: Verdicts) -> bool:
+    """Returns whether the cluster has fallen silent, or is back."""
+    silent = step.get(SILENT) or {}
+    if (record.cluster in silent) == (record.silent_since is not None):
+        return False
+    if record.silent_since is None:
+        del silent[record.cluster]
+    else:
+        silent[record.cluster] = record.silent_since.timestamp()
+    step.keep(SILENT, (), silent)
+    return True
 
 
 def _judge(
-    step: Step, settings: FleetSettings, cluster: str, policy_id: str, new: Verdict | None
-) -> bool:
-    """Returns whether the policy was published."""
+    step: Step,
+    settings: FleetSettings,
+    record: Verdicts,
+    policy_id: str,
+    new: Verdict | None,
+    *,
+    has_turned: bool,
+) -> None:
+    cluster = record.cluster
     old = step.get(VERDICTS, (cluster, policy_id))
-    if new == old:
-        return False
+    if new == old and not (has_turned and new):
+        return
     step.keep(VERDICTS, (cluster, policy_id), new)
-    reported = _shifted(step.get(REPORTED, policy_id) or Reported(), old, new)
+    reported = _shifted(step.get(REPORTED, policy_id) or Reported(), cluster, old, new)
     if not reported.definitions:
         step.delete(REPORTED, policy_id)
         policies.delete(step, settings, policy_id)
-        return True
+        return
     step.put(REPORTED, policy_id, reported)
-    if old and new and (old.state, old.definition) == (new.state, new.definition):
+    if (
+        old
+        and new
+        and (old.state, old.definition) == (new.state, new.definition)
+        and not has_turned
+    ):
         violations.review(step, policy_id)
-        return False
+        return
     ranks = policies.ranks_of(step, policy_id)
     ranks.pop(cluster, None)
     if new:
-        ranks[cluster] = _RANKS[new.state]
+        ranks[cluster] = UNKNOWN if record.silent_since else _RANKS[new.state]
     spec = _spec([definition for definition, _ in reported.definitions])
-    return policies.place_with_spec(step, settings, policy_id, ranks, spec)
+    policies.place_with_spec(step, settings, policy_id, ranks, spec, by_silence=has_turned)
 
 
-def _shifted(reported: Reported, old: Verdict | None, new: Verdict | None) -> Reported:
-    counts = Counter(dict(reported.definitions))
+def _shifted(
+    reported: Reported, cluster: str, old: Verdict | None, new: Verdict | None
+) -> Reported:
+    counts, violating = Counter(dict(reported.definitions)), set(reported.violating) - {cluster}
     for verdict, sign in ((old, -1), (new, +1)):
         if verdict:
             counts[verdict.definition] += sign
             reported.failed += sign * verdict.failed
             reported.warned += sign * verdict.warned
+    if new and new.state == "nonCompliant":
+        violating.add(cluster)
     reported.definitions = sorted((+counts).items(), key=encode)
+    reported.violating = sorted(violating)
     return reported
 
 
@@ -117,31 +147,14 @@ def _spec(definitions: list[Definition]) -> Spec:
     )
 
 
-def _note_cluster(step: Step, settings: FleetSettings, cluster: str) -> None:
-    silent, today = step.get(SILENT) or {}, int(step.now_s // DAY_S)
-    if step.keys(VERDICTS, cluster, limit=1):
-        days = {*(step.get(HEARD_DAYS, cluster) or ()), *([] if cluster in silent else [today])}
-        step.put(HEARD_DAYS, cluster, sorted(d for d in days if d > today - settings.history_days))
-    else:
-        step.delete(HEARD_DAYS, cluster)
-        silent.pop(cluster, None)
-        step.keep(SILENT, (), silent)
-    some = step.keys(HEARD_DAYS, limit=len(silent) + 1)
-    if some:
-        step.cancel_alarm(UNUSED)
-    else:
-        step.ensure_alarm(UNUSED, step.now_s + settings.history_days * DAY_S)
-    # Queries reach pairs through their hub. This one is never published or listed.
-    is_silent = bool(silent) and len(some) == len(silent)
-    status = "inactive" if is_silent else "active"
-    hub = Hub(hub=step.source, status=status, last_seen=moment(step.now_s))  # type: ignore[arg-type]
-    step.put(hubs.LIVENESS, (), hubs.Liveness(hub, step.now_s))
-
-
-def _withdraw_hub(step: Step) -> None:
-    """During an upgrade, a worker of release 723ba7a has published these records' key as a hub."""
-    alarms = (hubs.SILENT, hubs.RETENTION_DUE)
+def _stand_in_for_hub(step: Step) -> None:
+    """Queries reach pairs through their hub. This one is always active, and never published."""
+    hub = Hub(hub=step.source, status="active", last_seen=moment(step.now_s))
+    liveness, alarms = hubs.Liveness(hub, step.now_s), (hubs.SILENT, hubs.RETENTION_DUE)
     if any(step.alarm_time_s(name) is not None for name in alarms):
+        # During an upgrade, a worker of release 723ba7a has published it after all.
+        step.put(hubs.LIVENESS, (), liveness)
         hubs.forget(step)
         for name in alarms:
             step.cancel_alarm(name)
+    step.put(hubs.LIVENESS, (), liveness)

@@ -17,7 +17,8 @@ _QUOTED = Shelf("quoted", list[str])
 
 def review(step: Step, policy_id: str, *, may_wait: bool = True) -> None:
     kind, matrix = findings.POLICY_VIOLATED, step.get(MATRICES, policy_id) or Matrix()
-    clusters = matrix.non_compliant
+    reported = step.get(REPORTED, policy_id)
+    clusters = reported.violating if reported else matrix.non_compliant
     if not clusters:
         step.delete(_QUOTED, policy_id)
         findings.resolve(step, kind, policy_id)
@@ -27,7 +28,7 @@ def review(step: Step, policy_id: str, *, may_wait: bool = True) -> None:
     if (spec := last_spec(step, policy_id)) and spec.severity:
         kind = kind._replace(severity=SEVERITIES[spec.severity])
     quoted, resource = clusters[: findings.MAX_EVENTS], resource_of(step, policy_id)
-    if reported := step.get(REPORTED, policy_id):
+    if reported:
         evidence = offenders.evidence(step, policy_id, quoted, reported)
         if not reported.failed:  # Its author has said that it is not to be scored.
             kind = kind._replace(severity="INFO")

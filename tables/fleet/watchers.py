@@ -15,6 +15,8 @@ class Reported(msgspec.Struct):
 
     definitions: list[tuple[Definition, int]] = []
     """Each with the number of clusters that have it. Most policies have one."""
+    violating: list[str] = []
+    """The clusters that were non-compliant when last heard. A silence mends nothing."""
     failed: int = 0
     warned: int = 0
 
@@ -23,13 +25,11 @@ class Reported(msgspec.Struct):
 VERDICTS = Shelf("verdict", Verdict)
 # By policy.
 REPORTED = Shelf("reported", Reported)
-# By cluster: the days on which its watcher was heard, counted from 1970.
-HEARD_DAYS = Shelf("watcher-days", list[int])
-# When each silent watcher was last heard.
+# For each silent cluster, when its verdicts were last confirmed.
 SILENT = Shelf("silent-watchers", dict[str, float])
 
 
 def silent_among(matrix: Matrix, silent: Mapping[str, float] | None) -> dict[str, Time]:
     if not silent:
         return {}
-    return {name: moment(silent[name]) for name in sorted(silent.keys() & matrix.ranks().keys())}
+    return {name: moment(silent[name]) for name in matrix.unknown if name in silent}

@@ -28,6 +28,7 @@ from tests.support.objects import (
     unschedulable,
     workload,
 )
+from tests.support.policy_engines import constraint, report
 from tests.support.timeline import START_S, stamp
 
 NOW = round(time.time() - START_S)
@@ -50,6 +51,14 @@ def checked(tmp_path):
 
 def reasons(result):
     return [each["reason"] for each in json.loads(result.stdout)]
+
+
+def test_saved_reports_and_constraints_are_checked(checked):
+    text = listed(report("db", "pass"), report("web", "fail"), constraint(total=1, listed=["a"]))
+    found = [
+        (each["reason"], each["resource"]["name"]) for each in json.loads(checked(text).stdout)
+    ]
+    assert sorted(found) == [("PolicyViolated", "no-latest"), ("PolicyViolated", "owners")]
 
 
 @pytest.mark.parametrize(("least", "status"), [("WARNING", 1), ("high", 1), ("CRITICAL", 0)])

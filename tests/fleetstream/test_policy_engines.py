@@ -17,14 +17,6 @@ def kafka(kafka):
     return replace(kafka, partitions=1)
 
 
-@pytest.fixture
-def define(kubernetes):
-    defined = []
-    yield lambda *arguments: defined.append(kubernetes.define(*arguments))
-    for definition in defined:
-        kubernetes.delete(definition)
-
-
 async def test_kinds_that_exist_and_kinds_that_appear_become_pairs(
     kubernetes, kube_api, kafka, commands, namespace, define
 ):

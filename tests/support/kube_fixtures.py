@@ -24,3 +24,12 @@ async def kube_api(kubernetes):
     """A client with the administrator's rights."""
     async with connect(kubernetes.settings) as client:
         yield client
+
+
+@pytest.fixture
+def define(kubernetes):
+    """As `kubernetes.define`, for kinds that every other test's watcher would find."""
+    defined = []
+    yield lambda *arguments: defined.append(kubernetes.define(*arguments))
+    for definition in defined:
+        kubernetes.delete(definition)

@@ -5,6 +5,7 @@ from itertools import count
 from streams.objects import Added, Deleted, Heartbeat, Listed, Modified, ObjectBatch
 from streams.topics import COMPLIANCE, FINDINGS
 from tests.support.timeline import at
+from tests.support.web import Story
 
 WG = "wgpolicyk8s.io/v1alpha2"
 CONSTRAINTS = "constraints.gatekeeper.sh/v1beta1"
@@ -76,6 +77,16 @@ class Watched:
 
     def send(self, second, items):
         return self.story.send(second, ObjectBatch(cluster=self.name, items=items))
+
+
+def one_silent_of_two():
+    """`prod` fails one policy. `edge` passed that and failed another, and then fell silent."""
+    story = Story()
+    prod, edge = Watched(story), Watched(story, "edge")
+    edge.beat(0)
+    edge.put(0, report("web", "pass"), constraint(total=1, listed=["shop"]))
+    prod.put(100, report("web", result("fail", category="Baseline")))
+    return story
 
 
 def transitions(outputs):

@@ -7,7 +7,7 @@ from fleetstream.views.api.parameters import ANY_OF, Cluster, Exact, Hub, Policy
 from fleetstream.views.api.policy_names import choose
 from fleetstream.views.listing import Keyed, Listing, keyed
 from fleetstream.views.query import Partition, about, among, equal, mentions
-from streams.fleet import Phase, State
+from streams.fleet import NO_HUB, Phase, State
 from tables.fleet.event_log import EventKind
 from tables.fleet.queries import current
 from tables.fleet.queries.current import ClusterItem, HubItem, PolicyItem
@@ -30,7 +30,8 @@ class Hubs(Listing, kw_only=True):
         return keyed(current.hubs(partition.fleet, hub=self.hub, after=after))
 
     def admits(self, hub: HubItem) -> bool:
-        return among(self.status, hub.status) and equal((self.cluster_id, hub.cluster_id))
+        is_wanted = among(self.status, hub.status) and equal((self.cluster_id, hub.cluster_id))
+        return is_wanted and hub.hub != NO_HUB
 
 
 class Clusters(Listing, kw_only=True):

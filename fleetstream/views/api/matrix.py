@@ -29,5 +29,4 @@ class Matrices(Listing, kw_only=True):
             clusters = matrices.columns(table, owner.hub)
             rows = [row async for row in paced(matrices.rows(table, owner.hub, clusters))]
             matrix = HubMatrix(hub=owner.hub, clusters=clusters, policies=rows, stale=owner.stale)
-            matrix.stale_clusters = matrices.stale_columns(table, owner.hub)
             yield owner.key, matrix

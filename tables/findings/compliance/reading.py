@@ -61,8 +61,6 @@ class _Result(Shape):
     category: str = ""
     severity: str = ""
     result: str = ""
-    status: str = ""
-    """`result`, in wgpolicyk8s.io/v1alpha1."""
     message: str = ""
     resources: list[_Reference] | None = None
 
@@ -96,7 +94,13 @@ class _AuditViolation(_Reference):
 
 
 class _PodStatus(Shape):
+    enforced: bool = False
     errors: list[Any] | None = None
+
+    @property
+    def has_failed(self) -> bool:
+        """The errors of one that is enforced are about admission, and leave the audit alone."""
+        return bool(self.errors) and not self.enforced
 
 
 class _ConstraintStatus(Shape):
@@ -124,7 +128,7 @@ def read(
             continue
         definition = _definition(result.policy, source, result.severity, result.category)
         _, counts, violations = found.setdefault(definition.policy_id, (definition, [0] * 5, []))
-        if (word := result.result or result.status) == "skip":
+        if (word := result.result) == "skip":
             continue
         # Older reports cover a namespace, and name resources in each result.
         subjects = result.resources or [report.scope or itself]
@@ -179,7 +183,7 @@ def _of_constraint(manifest: Manifest) -> Outcome:
     violations = [Violation(v.resource, "", v.message[:_MAX_MESSAGE_CHARS]) for v in listed]
     if failed := max(status.total_violations or 0, len(listed)):
         counts = Counts(failed=failed)
-    elif not is_audited or any(pod.errors for pod in status.by_pod or ()):
+    elif not is_audited or any(pod.has_failed for pod in status.by_pod or ()):
         counts = Counts(errors=1)
     elif status.total_violations is None and not status.audit_timestamp:
         counts = Counts(pending=1)

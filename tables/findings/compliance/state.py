@@ -42,16 +42,16 @@ class Feed(msgspec.Struct, gc=False):
 
     sent_s: float
     repeated_s: float
-    silent_since_s: float | None = None
-    unreadable_since_s: float | None = None
-    """The watcher is there, but cannot watch a kind whose reports we hold."""
+    confirmed_s: float
+    """When a heartbeat last said that each kind of which we hold reports is being watched."""
+    is_silent: bool = False
     namespaces: tuple[str, ...] = ()
 
 
 # By kind, namespace and name.
 REPORTS = Shelf("policy-report", Report)
-# By kind: that reports of it have been stored.
-KINDS = Shelf("policy-kind", bool)
+# By the kinds of stored reports: when the cluster was last known to serve it.
+KINDS = Shelf("policy-kind", float)
 # By policy, and then the report's key.
 OFFENCES = Shelf("policy-offences", list[Offence])
 # Both by policy.

@@ -4,13 +4,13 @@ from hashlib import blake2b
 
 import msgspec
 
-from streams.objects import Heartbeat, Listed
+from streams.objects import Listed
 from streams.policy_engines import Offence, is_constraint
 from streams.times import MINUTE_S, moment
 from tables.findings.cluster import Cluster
 from tables.findings.compliance import reading
 from tables.findings.compliance.reading import Counts, Outcome
-from tables.findings.compliance.state import FEED, KINDS, OFFENCES, REPORTS, TALLIES, Report, Tally
+from tables.findings.compliance.state import KINDS, OFFENCES, REPORTS, TALLIES, Report, Tally
 from tables.findings.manifests import Manifest
 from tables.findings.objects.watch_items import WatchItem, kind_of, version_of
 from tables.findings.state import Ref
@@ -38,11 +38,11 @@ def observe(
         return
     if item.type == "DELETED":
         if old and metadata.uid in (old.uid, ""):
-            _remove(cluster, key)
+            remove(cluster, key)
         return
     labels, annotations = metadata.labels or {}, metadata.annotations or {}
     if not cluster.selection.admits(ref.kind, ref.namespace, labels, annotations):
-        _remove(cluster, key)
+        remove(cluster, key)
         return
     outcomes = reading.read(ref, manifest, raw, cluster.settings.ignored_report_sources)
     digest = blake2b(encode_value(outcomes), digest_size=8).digest()
@@ -50,8 +50,7 @@ def observe(
         return
     counts = {policy_id: outcome.counts for policy_id, outcome in outcomes.items()}
     step.put(REPORTS, key, Report(metadata.uid, version, digest, counts))
-    if not step.get(KINDS, ref.kind):
-        step.put(KINDS, ref.kind, True)
+    step.put(KINDS, ref.kind, step.now_s)
     _shift(cluster, key, old.counts if old else {}, outcomes)
 
 
@@ -62,33 +61,10 @@ def finish_listing(cluster: Cluster, marker: Listed, returned: set[Ref] | None) 
         prefix = (kind, marker.namespace) if marker.namespace else (kind,)
         for key in cluster.step.keys(REPORTS, prefix):
             if Ref(key[1], key[0], key[2]) not in returned:
-                _remove(cluster, key)
+                remove(cluster, key)
 
 
-def note_heartbeat(cluster: Cluster, heartbeat: Heartbeat) -> None:
-    """Drops what will never be listed again: its definition was removed, or is not watched."""
-    step, selection, served = cluster.step, cluster.selection, heartbeat.policy_kinds
-    if (feed := step.get(FEED)) is None:
-        return
-    is_readable = True
-    for (kind,) in step.keys(KINDS):
-        if not selection.reads_results(kind) or (served is not None and kind not in served):
-            step.delete(KINDS, kind)
-            for key in step.keys(REPORTS, kind):
-                _remove(cluster, key)
-        elif served is not None and not served[kind] and step.keys(REPORTS, kind, limit=1):
-            is_readable = False
-    if feed.namespaces != selection.namespaces:
-        feed.namespaces = selection.namespaces
-        for key in step.keys(REPORTS):
-            if key[1] and not selection.covers(key[1]):
-                _remove(cluster, key)
-    if served is not None:
-        feed.unreadable_since_s = None if is_readable else feed.unreadable_since_s or step.now_s
-    step.put(FEED, (), feed)
-
-
-def _remove(cluster: Cluster, key: Key) -> None:
+def remove(cluster: Cluster, key: Key) -> None:
     if old := cluster.step.get(REPORTS, key):
         cluster.step.delete(REPORTS, key)
         _shift(cluster, key, old.counts, {})

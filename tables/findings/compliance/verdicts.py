@@ -1,4 +1,4 @@
-"""Decides when the fleet agent hears of a policy's tally, and tells it whether we can still see."""
+"""Decides when the fleet agent hears of a policy's tally, and of the watcher's silence."""
 
 from streams.policy_engines import MAX_OFFENCES, Verdict, Verdicts
 from streams.times import MINUTE_S, moment
@@ -22,7 +22,12 @@ DUE = "verdict-due"
 # A change of state is sent at once. Counts and examples can change with every pod.
 DETAILS_S = 30
 _LISTING_CHECK_S = 5
-# Release 723ba7a takes these records for a hub's, and would call it silent after five minutes.
+# An alarm that only ends a step, in which the cluster may turn out to be silent.
+_UNCONFIRMED = "verdicts-unconfirmed"
+# Three heartbeats, so that one failed request, or a quick restart, makes no pair unknown.
+UNCONFIRMED_S = 90
+# With no hub there are no ticks, so these records alone move the fleet agent's clock. Release
+# 723ba7a takes them for a hub's, and would call it silent after five minutes.
 _ALIVE_S = 2 * MINUTE_S
 # Mends what that release has skipped, and a fleet table that was rebuilt.
 REPEAT_S = 15 * MINUTE_S
@@ -57,7 +62,7 @@ def send_changes(cluster: Cluster, *, is_due: bool = False, final: bool = False)
             removed += [policy_id] if sent else []
         elif verdict != sent:
             changed.append(verdict)
-    feed = feed or Feed(step.now_s, step.now_s, namespaces=cluster.selection.namespaces)
+    feed = feed or Feed(step.now_s, step.now_s, step.now_s, namespaces=cluster.selection.namespaces)
     _send(cluster, feed, changed, removed)
 
 
@@ -67,6 +72,7 @@ def forget(step: Step) -> None:
     for shelf in (REPORTS, KINDS, OFFENCES, TALLIES, SENT, FEED):
         step.clear(shelf)
     step.clear(ALARMS, DUE)
+    step.cancel_alarm(_UNCONFIRMED)
 
 
 def _puts_off(
@@ -105,15 +111,23 @@ def _verdict(step: Step, tally: Tally) -> Verdict | None:
     )
 
 
+def _is_silent(cluster: Cluster, feed: Feed) -> bool:
+    step = cluster.step
+    watcher = step.get(WATCHER)
+    if watcher is None or not watcher.sends_heartbeats:
+        return False
+    due_s = feed.confirmed_s + min(UNCONFIRMED_S, cluster.settings.watcher_silent_seconds)
+    if due_s > step.now_s:
+        step.ensure_alarm(_UNCONFIRMED, due_s)
+    return due_s <= step.now_s
+
+
 def _send(cluster: Cluster, feed: Feed, changed: list[Verdict], removed: list[str]) -> None:
     step, all_but = cluster.step, None
-    since_s, watcher = feed.unreadable_since_s, step.get(WATCHER)
-    if watcher and watcher.silent:
-        since_s = since_s or watcher.heard_s
-    is_news = since_s != feed.silent_since_s or (
+    was_silent, feed.is_silent = feed.is_silent, _is_silent(cluster, feed)
+    is_news = feed.is_silent != was_silent or (
         cluster.is_heard and step.now_s >= feed.sent_s + _ALIVE_S
     )
-    feed.silent_since_s = since_s
     if changed or removed or (is_news and step.keys(SENT, limit=1)):
         feed.sent_s = step.now_s
         if step.now_s >= feed.repeated_s + REPEAT_S:
@@ -126,7 +140,7 @@ def _send(cluster: Cluster, feed: Feed, changed: list[Verdict], removed: list[st
                 verdicts=changed[start : start + _RECORD_VERDICTS],
                 removed=removed if is_last else [],
                 all_but=all_but if is_last else None,
-                silent_since=None if since_s is None else moment(since_s),
+                silent_since=moment(feed.confirmed_s) if feed.is_silent else None,
             )
             step.emit(record)
     step.put(FEED, (), feed)

@@ -66,7 +66,7 @@ def policies(
     for owner, name, matrix in _by_hub(table, MATRICES, hub, policy_id, after):
         spec, silent = spec_of(table, owner.hub, name), SILENT.get(table, owner.hub)
         compliance = record(owner.hub, name, spec, matrix, silent)
-        yield PolicyItem(**asdict(compliance), stale=owner.stale or bool(compliance.silent))
+        yield PolicyItem(**asdict(compliance), stale=owner.stale)
 
 
 def findings(

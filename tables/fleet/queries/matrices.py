@@ -10,7 +10,6 @@ from streams.records import Data
 from tables.fleet.history import CURRENT
 from tables.fleet.matrix import MATRICES
 from tables.fleet.queries.current import spec_of
-from tables.fleet.watchers import SILENT
 from tables.table import Table
 
 _LETTERS = (
@@ -31,18 +30,11 @@ class HubMatrix(Data, kw_only=True):
     clusters: list[str]
     policies: list[MatrixRow]
     stale: bool = False
-    stale_clusters: Annotated[
-        list[str], msgspec.Meta(description="With no hub, those whose watchers are silent.")
-    ] = []
 
 
 def columns(table: Table, hub: str) -> list[str]:
     """The clusters on which any policy is placed."""
     return sorted(CURRENT.get(table, hub, "cluster") or ())
-
-
-def stale_columns(table: Table, hub: str) -> list[str]:
-    return sorted(SILENT.get(table, hub) or ())
 
 
 def rows(table: Table, hub: str, clusters: list[str]) -> Iterator[MatrixRow]:

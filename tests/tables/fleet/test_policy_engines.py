@@ -150,6 +150,11 @@ def scoped(action, point):
         ({"spec": scoped("warn", "*")}, "inform", "compliant"),
         ({"spec": scoped("deny", "validation.gatekeeper.sh")}, "enforce", "unknown"),
         ({"byPod": [{"errors": [{"message": "bad"}]}]}, "enforce", "unknown"),
+        (
+            {"byPod": [{"enforced": True, "errors": [{"message": "no VAP"}]}]},
+            "enforce",
+            "compliant",
+        ),
     ],
 )
 def test_a_constraint_without_violations(prod, fields, remediation, state):
@@ -229,7 +234,9 @@ def test_no_value_grows_with_the_reports_and_an_update_writes_only_its_own(prod)
     prod.put(70, report("web-1000", "pass"))
 
     assert largest() < few + 10
-    assert len({key for key, _ in before.items() ^ of_reports(prod.story).items()}) == 3
+    written = {key for key, _ in before.items() ^ of_reports(prod.story).items()}
+    shelves = sorted(key.partition("\0")[0].removeprefix("policy-") for key in written)
+    assert shelves == ["kind", "offences", "report", "tally"]
     assert list(STORED.keys(prod.story.table(OBJECTS))) == []
     assert len(prod.story.outputs.on(FINDINGS)) == 2
 
@@ -258,35 +265,96 @@ def standing(outputs):
     )
 
 
-def test_a_silent_watcher_keeps_its_states_and_is_named_with_its_last_time(prod):
-    prod.put(0, report("web", "fail"))
+def test_a_silent_watchers_pairs_are_unknown_after_three_heartbeats(prod):
+    test = Watched(prod.story, "test")
+    prod.put(0, report("web", "fail", result("pass", "limits"), result("error", "broken")))
+    test.put(0, report("web", "pass"))
     prod.beat(30)
-    [silent] = prod.story.wait_until(1000).on(COMPLIANCE)
-    [back] = prod.beat(1000).on(COMPLIANCE)
+    assert prod.story.wait_until(119) == []
+    silent = {row["name"]: row for row in prod.story.wait_until(120).on(COMPLIANCE)}
+    prod.story.wait_until(1000)
+    back = {row["name"]: row for row in prod.beat(1000).on(COMPLIANCE)}
 
-    assert (silent["silent"], silent["nonCompliant"]) == ({"prod": stamp(30)}, ["prod"])
-    assert "silent" not in back
-    assert [finding["status"] for finding in violations(prod.story.outputs)] == ["firing"]
+    assert [(row["unknown"], row["silent"]) for row in silent.values()] == [
+        (["prod"], {"prod": stamp(30)})
+    ] * 3
+    assert silent["no-latest"]["compliant"] == ["test"]
+    assert [row.get("silent") for row in back.values()] == [None] * 3
+    assert back["no-latest"]["nonCompliant"] == back["limits"]["compliant"] == ["prod"]
     assert prod.story.outputs.on(HUBS) == []
 
 
-def test_reports_that_cannot_be_watched_are_stale_and_those_of_a_removed_kind_go(prod):
+def test_silences_neither_resolve_a_violation_nor_count_as_flapping(prod):
     prod.put(0, report("web", "fail"))
-    assert prod.beat(30, {REPORTS: True, "Report.openreports.io": False}) == []
-    assert prod.beat(60, {REPORTS: False}).on(COMPLIANCE)[0]["silent"] == {"prod": stamp(60)}
-    prod.beat(90, {})
-    assert transitions(prod.story.wait_until(200)) == [(150, "prod", None)]
+    for second in range(0, 2000, 100):
+        prod.beat(second)
+
+    outputs = prod.story.outputs
+    assert states(outputs) == ["nonCompliant"] + ["unknown", "nonCompliant"] * 19
+    assert [(f["reason"], f["status"]) for f in outputs.on(FINDINGS)] == [
+        ("PolicyViolated", "firing")
+    ]
+
+
+def test_a_watcher_that_is_back_is_believed_once_it_has_listed(prod):
+    prod.put(0, report("web", "pass"))
+    prod.beat(0, {REPORTS: True})
+    prod.beat(200, {"wgpolicyk8s.io": False})
+    prod.page(210, "again", report("db", "pass"))
+    prod.beat(230, {REPORTS: False})
+    prod.page(240, "again", report("web", "fail"))
+    prod.listed(240, "again", 2)
+    prod.beat(260, {REPORTS: True})
+    assert transitions(prod.story.outputs) == [
+        (0, "prod", "compliant"),
+        (90, "prod", "unknown"),
+        (260, "prod", "nonCompliant"),
+    ]
+
+
+@pytest.mark.parametrize("failing", [{REPORTS: False}, {"wgpolicyk8s.io": False}])
+def test_reports_that_cannot_be_watched_are_unknown_unless_that_is_brief(prod, failing):
+    prod.put(0, report("web", "pass"))
+    # A kind of which nothing is stored does not matter.
+    watched = {REPORTS: True, "Report.openreports.io": False}
+    for second in range(0, 600, 30):
+        prod.beat(second, failing if second == 60 or second > 300 else watched)
+    assert transitions(prod.story.outputs) == [(0, "prod", "compliant"), (390, "prod", "unknown")]
+
+
+def test_the_reports_of_a_kind_go_once_it_has_been_absent_for_a_minute(prod):
+    prod.put(0, report("web", "fail"))
+    for second in range(0, 600, 30):
+        prod.beat(second, {} if second == 30 or second > 300 else {REPORTS: True})
+    assert transitions(prod.story.outputs) == [(0, "prod", "nonCompliant"), (420, "prod", None)]
+
+
+def test_a_namespace_that_is_no_longer_watched_takes_its_reports_along(prod):
+    prod.put(0, report("web", "fail"), report("job", "pass", namespace="batch"))
+    narrower = cluster(eventHandler={"filters": {"namespaces": ["batch"]}})
+    machines = prod.story.pipeline.machines
+    machines[OBJECTS].rules = narrower.story.pipeline.machines[OBJECTS].rules
+    prod.beat(30)
+    assert transitions(prod.story.wait_until(100)) == [(90, "prod", "compliant")]
+
+
+def test_forgetting_the_shared_name_deletes_its_policies_and_publishes_no_hub(prod):
+    prod.put(0, report("web", "fail"))
+    outputs = prod.story.send_message(10, sources.forget(HUB_EVENTS, NO_HUB, START_S + 10))
+    assert [row["deleted"] for row in outputs.on(COMPLIANCE)] == [True]
+    assert (violations(outputs)[0]["status"], outputs.on(HUBS)) == ("resolved", [])
 
 
 @pytest.mark.parametrize("how", ["command", "a week of silence"])
 def test_a_forgotten_cluster_leaves_its_policies_and_then_nothing_is_left(prod, how):
     story = prod.story
     prod.put(0, report("web", "fail"))
+    prod.beat(0)
     if how == "command":
-        story.send_message(10, sources.forget(OBJECTS, "prod", START_S + 10))
-    story.wait_until(10 if how == "command" else 7 * DAY_S)
+        story.send_message(100, sources.forget(OBJECTS, "prod", START_S + 100))
+    story.wait_until(100 if how == "command" else 7 * DAY_S)
 
-    assert states(story.outputs) == ["nonCompliant", None]
+    assert states(story.outputs) == ["nonCompliant", "unknown", None]
     assert violations(story.outputs)[0]["status"] == "resolved"
     story.wait_until(40 * DAY_S)
     assert stored(story, OBJECTS) == stored(story, HUB_EVENTS) == {}

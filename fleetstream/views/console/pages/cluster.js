@@ -53,8 +53,9 @@ export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
   ]);
   const policies = policiesOn(matrix, name);
   // A hub can report a cluster's compliance before it lists the cluster.
-  const stale = matrix?.stale || matrix?.staleClusters?.includes(name);
-  const known = cluster ?? (policies.length > 0 && { hub, name, stale, stages: [], timeline: [] });
+  const known =
+    cluster ??
+    (policies.length > 0 && { hub, name, stale: matrix.stale, stages: [], timeline: [] });
   if (!known) return missingPage("No such cluster", `Hub ${hub} does not report ${name}.`, PARENT);
   const hasPolicies = policies.length + pairs.items.length + events.items.length > 0;
   const changes = hasPolicies && [
@@ -65,8 +66,8 @@ export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
     ? [importPanel(known), changes]
     : [changes, hub !== NO_HUB && importPanel(known)];
   const content = [
-    heading(name, { parent: PARENT, marks: clusterMark(known) }),
-    silenceNotice({ ...known, cluster: name }),
+    heading(name, { parent: PARENT, marks: hub !== NO_HUB && clusterMark(known) }),
+    silenceNotice(known),
     findingsPanel(findings.items, known),
     columns(
       "wide-left",
@@ -79,7 +80,7 @@ export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
 
 /** Other hubs can have a cluster of the same name, as each has its `local-cluster`. */
 function findingsPanel(findings, { hub, name }) {
-  const own = findings.filter((one) => [hub, NO_HUB].includes(one.hub ?? hub)).slice(0, FINDINGS);
+  const own = findings.filter((one) => (one.hub ?? hub) === hub).slice(0, FINDINGS);
   const tools = link(href(["findings"], { cluster: name }), "All");
   return own.length > 0 && panel("Findings", { tools }, findingsTable(own));
 }

@@ -141,16 +141,17 @@ function evidencePanel(events) {
     return panel("Events", {}, empty("No events", "None was recorded for this finding."));
   const reason = (event) =>
     event.type === "Warning" ? mark(SEVERITIES.WARNING, event.reason) : event.reason;
+  const on = (cluster) => (cluster ? ` on ${cluster}` : "");
   const what = ({ message, resource, cluster }) => [
     h("span.message", message),
-    lines(undefined, `${resource.kind} ${resourceName(resource)}${cluster ? ` on ${cluster}` : ""}`),
+    lines(undefined, `${resource.kind} ${resourceName(resource)}${on(cluster)}`),
   ];
   return panel(
     "Events",
     {},
     table(
       events,
-      (event) => `${event.time} ${event.reason} ${event.cluster} ${event.resource.name}`,
+      (event) => `${event.time} ${event.reason} ${event.resource.name}${on(event.cluster)}`,
       ["Time (UTC)", (event) => stamp(event.time), "tight"],
       ["Reason", reason, "tight extra"],
       ["Message", what, "prose"],

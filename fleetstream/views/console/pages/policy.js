@@ -11,6 +11,7 @@ import {
   facts,
   heading,
   missingPage,
+  notice,
   panel,
   silenceNotice,
   stack,
@@ -39,6 +40,7 @@ export async function policyPage({ names: [hub, policyId], filters: { cluster, c
       marks: [policy.disabled && tag("disabled"), chip("cluster", "Cluster")],
     }),
     silenceNotice(policy),
+    watchersNotice(policy),
     columns(
       "wide-left",
       stack(
@@ -50,6 +52,13 @@ export async function policyPage({ names: [hub, policyId], filters: { cluster, c
     ),
   ];
   return { title: name, content };
+}
+
+function watchersNotice({ silent = {} }) {
+  const [first, ...others] = Object.keys(silent);
+  const where = `${first}${others.length ? ` and ${others.length} more` : ""}`;
+  const why = "The watcher is silent, or cannot read the results.";
+  return first && notice(`Unknown on ${where}.`, why);
 }
 
 async function namesakes({ hub, name, namespace }) {

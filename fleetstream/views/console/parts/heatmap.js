@@ -136,12 +136,6 @@ function policyRow(row, groups, size) {
   return h("tr", { "data-key": row.key }, h("th", { scope: "row" }, head), cells);
 }
 
-function staleness({ stale, staleClusters, clusters }, { indexes }) {
-  if (!staleClusters) return stale && "Stale: its hub is silent";
-  const isSilent = indexes.some((index) => staleClusters.includes(clusters[index]));
-  return isSilent && "Stale: a watcher is silent";
-}
-
 function cell(row, group, column, size) {
   const policy = row.byHub.get(group.hub);
   const counts = tally(policy ?? { states: "" }, policy ? column.indexes : []);
@@ -152,7 +146,7 @@ function cell(row, group, column, size) {
     return h("span.cell.unplaced", { role: "img", ...tipped(where, "Not placed") });
 
   const worst = TROUBLED.find((state) => counts[state]) ?? "compliant";
-  const stale = staleness(group, column);
+  const stale = group.stale && "Stale: its hub is silent";
   if (isOne && size === 1) {
     const href = policyHref(group.hub, policy.policyId, cluster);
     return stateCell(worst, { href, ...tipped(where, STATES[worst].label, stale) }, "a");

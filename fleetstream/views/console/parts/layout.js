@@ -37,11 +37,9 @@ export const notice = (title, ...text) =>
 export const NO_HUB = "(no hub)";
 
 /** What has no hub comes from a cluster's watcher. */
-export function silenceNotice({ stale, hub = NO_HUB, cluster, silent = {} }) {
-  const [first = cluster, ...others] = Object.keys(silent);
-  const more = others.length ? `, like ${others.length} more,` : "";
-  const watcher = first ? `The watcher of cluster ${first}${more}` : "Each cluster's watcher";
-  const source = hub === NO_HUB ? watcher : `Hub ${hub}`;
+export function silenceNotice({ stale, hub, cluster }) {
+  const watcher = cluster ? `The watcher of cluster ${cluster}` : "Each of its clusters' watchers";
+  const source = hub === undefined || hub === NO_HUB ? watcher : `Hub ${hub}`;
   return stale && notice(`${source} is silent.`, "This is what it last reported.");
 }
 
