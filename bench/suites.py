@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from bench import compliance, findings, history, latency, many_findings, producers, serving, usage
+from bench.policy_reports import policy_reports
 from bench.rig import Figures, Rig, expect, peak_mib
 from bench.side_by_side import Host, compare
 from bench.workloads.population import population
@@ -42,6 +43,7 @@ class Suites:
             "many-findings": self._many_findings,
             "sql-sink": self._sql_sink,
             "sql-questions": self._sql_questions,
+            "policy-reports": self._policy_reports,
             "release": self._release,
         }
 
@@ -126,6 +128,10 @@ class Suites:
     async def _sql_questions(self) -> None:
         async with self._rig() as rig:
             history.questions(rig, rig.postgresql(), self._figures)
+
+    async def _policy_reports(self) -> None:
+        async with self._rig() as rig:
+            await policy_reports(rig, self._figures)
 
     async def _release(self) -> None:
         """The same updates through the last release's worker and through this one, in turn."""

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from streams import hub
 from streams.envelope import Event
 from streams.errors import BadInput
+from streams.fleet import NO_HUB
 from streams.records import decode
 from streams.sources import DESCRIPTION, Description
 from streams.topics import (
@@ -38,6 +39,7 @@ from tables.fleet import (
     rate_findings,
     spec_wait,
     statuses,
+    verdicts,
     versions,
 )
 from tables.fleet.settings import FleetSettings
@@ -58,6 +60,9 @@ class Fleet(Rules):
         self._publishes_events = publishes_events
 
     def apply(self, step: Step, event: Event) -> None:
+        if step.source == NO_HUB:
+            verdicts.apply(step, self._settings, event)
+            return
         if event.type in hub.ALIASES:
             event = replace(event, type=hub.ALIASES[event.type])
         sources.stop_awaiting(step)
@@ -95,7 +100,9 @@ class Fleet(Rules):
         return step.get(hubs.LIVENESS) is not None
 
     def forget(self, step: Step) -> None:
-        if self.has_heard(step):
+        if step.source == NO_HUB:
+            verdicts.forget_all(step, self._settings)
+        elif self.has_heard(step):
             _forget_hub(step, self._settings)
 
     def migrate(self, step: Step, old_format: int) -> None:
@@ -171,6 +178,7 @@ _ALARMS: dict[str, Callable[..., None]] = {
     pair_events.EXPIRED: pair_events.expire,
     event_log.EXPIRED: event_log.expire,
     clusters.EXPIRED: lambda step, _, name: clusters.delete(step, name),
+    verdicts.UNUSED: verdicts.forget_all,
     clusters.RELABEL: clusters.relabel,
     cluster_labels.REPEATED: lambda *_: None,
     findings.SILENCE_ENDS: lambda step, _, key: findings.check_silence(step, key),

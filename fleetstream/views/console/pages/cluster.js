@@ -11,6 +11,7 @@ import {
   facts,
   heading,
   missingPage,
+  NO_HUB,
   panel,
   silenceNotice,
   stack,
@@ -63,9 +64,9 @@ export async function clusterPage({ names: [hub, name], filters: { cursor } }) {
   ];
   const story = known.timeline.length
     ? [importPanel(known), changes]
-    : [changes, importPanel(known)];
+    : [changes, hub !== NO_HUB && importPanel(known)];
   const content = [
-    heading(name, { parent: PARENT, marks: clusterMark(known) }),
+    heading(name, { parent: PARENT, marks: hub !== NO_HUB && clusterMark(known) }),
     silenceNotice(known),
     findingsPanel(findings.items, known),
     columns(
@@ -171,7 +172,7 @@ function details(
     .map((pair) => pair.join("="))
     .map((label) => h("a.tag", { href: href(["clusters"], { label }) }, label));
   return facts(
-    ["Hub", link(href(["clusters"], { hub }), hub)],
+    ["Hub", hub === NO_HUB ? hub : link(href(["clusters"], { hub }), hub)],
     ["Kubernetes", kubernetesVersion],
     ["Cores", resource("cpu")],
     ["Memory", resource("memory")],

@@ -33,9 +33,13 @@ export const empty = (title, ...explanation) =>
 export const notice = (title, ...text) =>
   h("p.notice", icon("triangle"), h("span", h("strong", title), " ", text));
 
+/** The `hub` of the policies that clusters' own watchers report. */
+export const NO_HUB = "(no hub)";
+
 /** What has no hub comes from a cluster's watcher. */
 export function silenceNotice({ stale, hub, cluster }) {
-  const source = hub === undefined ? `The watcher of cluster ${cluster}` : `Hub ${hub}`;
+  const watcher = cluster ? `The watcher of cluster ${cluster}` : "Each of its clusters' watchers";
+  const source = hub === undefined || hub === NO_HUB ? watcher : `Hub ${hub}`;
   return stale && notice(`${source} is silent.`, "This is what it last reported.");
 }
 
@@ -63,7 +67,9 @@ export const noHubs = () =>
     "No hub has reported yet",
     "Compliance and clusters come from hubs. Run ",
     command("fleetstream hub"),
-    " against one, or point a Global Hub agent at this Kafka.",
+    " against one, or point a Global Hub agent at this Kafka. With Kyverno or Gatekeeper, ",
+    command("fleetstream watch"),
+    " reports compliance too.",
   );
 
 export const noMatches = (what, href) =>
