@@ -31,7 +31,7 @@ def write_compliance(connection: Connection, records: Sequence[Dated[Compliance]
     for hub, policy_id, reports in by_subject(connection, records, lambda r: (r.hub, r.policy_id)):
         if (key := _write_policy(connection, hub, policy_id, reports)) is None:
             continue
-        since_s = min(report.from_s for report in reports)
+        since_s = min(min([r.from_s, *_fell_silent(r.record).values()]) for r in reports)
         stored = _read(connection, key, since_s)
         timelines: dict[int, list[Span]] = defaultdict(list)
         for each in stored:
@@ -41,6 +41,8 @@ def write_compliance(connection: Connection, records: Sequence[Dated[Compliance]
             keys = cluster_keys.of(hub, by_name)
             states = {keys[name]: state for name, state in by_name.items()}
             _apply(timelines, states, from_s, until_s)
+            for name, heard_s in _fell_silent(policy).items():
+                _backdate_unknown(timelines[keys[name]], heard_s, from_s)
         before, after = set(stored), set(_intervals(timelines, stored, since_s))
         _delete(connection, key, before - after)
         added += ({"policy_key": key, **each._asdict()} for each in sorted(after - before))
@@ -79,6 +81,20 @@ def _states(policy: Compliance) -> dict[str, str]:
     if policy.deleted:
         return {}
     return {_cluster_name(name): state for state, names in lists.items() for name in names}
+
+
+def _fell_silent(policy: Compliance) -> dict[str, int]:
+    """The clusters whose watchers it is the first to call silent, with when each was last heard."""
+    names = (each.cluster for each in policy.changes if each.new == "unknown")
+    return {
+        _cluster_name(n): int(policy.silent[n].timestamp()) for n in names if n in policy.silent
+    }
+
+
+def _backdate_unknown(spans: list[Span], heard_s: int, noticed_s: int) -> None:
+    """A state that was reported meanwhile stands."""
+    if any(span.from_s < heard_s and span.until_s == noticed_s for span in spans):
+        overwrite(spans, heard_s, noticed_s, "unknown")
 
 
 def _apply(

@@ -23,9 +23,10 @@ from tests.support.fleet import (
     status,
 )
 from tests.support.history import Audited, contents, intervals, rows, write
+from tests.support.policy_engines import Watched, report
 from tests.support.sinks import finding, resolved
 from tests.support.timeline import START_S, at, stamp
-from tests.support.web import example
+from tests.support.web import Story, example
 
 
 def messages(*dated):
@@ -76,6 +77,22 @@ def test_a_silent_hubs_time_is_unknown_from_its_last_message(history_database):
         ("a", 0, 60, "compliant"),
         ("a", 60, 1000, "unknown"),
         ("a", 1000, None, "compliant"),
+    ]
+
+
+def test_a_silent_watchers_time_is_unknown_from_its_last_heartbeat(history_database):
+    prod = Watched(story := Story())
+    prod.put(0, report("web", "fail"))
+    prod.put(20, report("web", "pass"))
+    prod.beat(30)
+    prod.beat(600)
+    for message in story.outputs:
+        write(history_database, [message])
+    assert intervals(history_database, "policy", "violated_s") == [
+        ("prod", 0, 20, "nonCompliant", "no-latest", 0),
+        ("prod", 20, 30, "compliant", "no-latest", 0),
+        ("prod", 30, 600, "unknown", "no-latest", None),
+        ("prod", 600, None, "compliant", "no-latest", None),
     ]
 
 
