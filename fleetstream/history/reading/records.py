@@ -85,5 +85,7 @@ def _change(row: Row[Any]) -> PastChange:
 
 
 def _import(row: Row[Any]) -> ClusterLife:
+    # Not `_asdict`, whose keys are of a subclass of `str` that msgspec refuses.
+    same = {name: getattr(row, name) for name in ("hub", "cluster", "phase", "stages", "timeline")}
     renamed = {"clusterId": row.cluster_id, "importSeconds": row.import_seconds}
-    return msgspec.convert(row._asdict() | renamed | _span(row), ClusterLife)
+    return msgspec.convert(same | renamed | _span(row), ClusterLife)
