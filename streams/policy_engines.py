@@ -22,6 +22,12 @@ POLICY_GROUPS = (*REPORT_GROUPS, CONSTRAINT_GROUP)
 GATEKEEPER = "gatekeeper"
 # Of one policy on one cluster. The cluster itself has the full list.
 MAX_OFFENCES = 5
+# Kyverno's messages for a `skip` that admits an update to a resource which violated before and
+# still does. It replaces the `fail` until the next scan.
+STILL_VIOLATING = (
+    "skipping the rule evaluation as pre-existing violations are allowed",
+    "skipping modified resource as validation results have not changed",
+)
 
 
 def is_constraint(kind: str) -> bool:

@@ -8,7 +8,7 @@ from producers.kube.client import Api
 from producers.kube.errors import ApiError
 from producers.kube.reflector import Reflector
 from streams.kinds import is_among
-from streams.policy_engines import POLICY_GROUPS
+from streams.policy_engines import POLICY_GROUPS, STILL_VIOLATING
 from streams.selection import Selection
 
 log = logging.getLogger(__name__)
@@ -57,6 +57,8 @@ def lighten(report: dict[str, Any]) -> dict[str, Any]:
     """Changes it in place. Most of a report is the messages of results that passed."""
     results = report.get("results")
     for index, result in enumerate(results if isinstance(results, list) else ()):
-        if isinstance(result, dict) and result.get("result") in ("pass", "skip"):
+        if not isinstance(result, dict) or result.get("message") in STILL_VIOLATING:
+            continue
+        if result.get("result") in ("pass", "skip"):
             report["results"][index] = {k: result[k] for k in _READ_OF_A_PASS if k in result}
     return report

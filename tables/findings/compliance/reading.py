@@ -9,7 +9,13 @@ import msgspec
 from streams import hub
 from streams.errors import BadInput
 from streams.findings import Resource
-from streams.policy_engines import GATEKEEPER, MAX_OFFENCES, Definition, is_constraint
+from streams.policy_engines import (
+    GATEKEEPER,
+    MAX_OFFENCES,
+    STILL_VIOLATING,
+    Definition,
+    is_constraint,
+)
 from streams.records import decode
 from tables.findings.manifests import Identifier, Manifest, Shape
 from tables.findings.state import Ref
@@ -129,7 +135,9 @@ def read(
         definition = _definition(result.policy, source, result.severity, result.category)
         _, counts, violations = found.setdefault(definition.policy_id, (definition, [0] * 5, []))
         if (word := result.result) == "skip":
-            continue
+            if result.message not in STILL_VIOLATING:
+                continue
+            word = "fail"
         # Older reports cover a namespace, and name resources in each result.
         subjects = result.resources or [report.scope or itself]
         counts[_FIELDS.get(word, _FIELDS["error"])] += len(subjects)

@@ -7,6 +7,7 @@ import pytest
 
 from fleetstream import topology
 from fleetstream.config import Config
+from producers.informers.policy_kinds import lighten
 from streams import hub as wire
 from streams import sources
 from streams.errors import BadInput
@@ -99,6 +100,20 @@ def test_one_policy_on_two_clusters_is_one_row_and_one_finding(prod):
     assert quoted[:3] == [("prod", "web-0"), ("test", "db"), ("prod", "web-1")]
     assert "get clusterpolicy.kyverno.io/no-latest" in finding["nextSteps"][1]
     assert outputs.on(CHANGES) == outputs.on(HUBS) == outputs.on(CLUSTERS) == []
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("skipping the rule evaluation as pre-existing violations are allowed", []),
+        ("skipping modified resource as validation results have not changed", []),
+        ("rule is skipped due to policy exception", ["compliant"]),
+    ],
+)
+def test_a_violation_that_is_only_tolerated_is_not_remediated(prod, message, expected):
+    prod.put(0, report("web", "fail"), report("db", "pass"))
+    updated = lighten(report("web", result("skip", message=message)))
+    assert states(prod.put(100, updated)) == expected
 
 
 def test_a_namespaced_policy_is_apart_from_its_namesakes(prod):
