@@ -25,6 +25,8 @@ class Transition(Data, gc=False):
     cluster: str
     old: State | None = msgspec.field(default=None, name="from")
     new: State | None = msgspec.field(default=None, name="to")
+    time: Time | None = None
+    """With no hub, when it happened, if another cluster had already reported a later time."""
 
 
 class Compliance(Record, kw_only=True):

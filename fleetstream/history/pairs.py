@@ -31,18 +31,22 @@ def write_compliance(connection: Connection, records: Sequence[Dated[Compliance]
     for hub, policy_id, reports in by_subject(connection, records, lambda r: (r.hub, r.policy_id)):
         if (key := _write_policy(connection, hub, policy_id, reports)) is None:
             continue
-        since_s = min(min([r.from_s, *_fell_silent(r.record).values()]) for r in reports)
+        since_s = min(map(_earliest_s, reports))
         stored = _read(connection, key, since_s)
         timelines: dict[int, list[Span]] = defaultdict(list)
         for each in stored:
             timelines[each.cluster_key].append(Span(each.from_s, each.until_s, each.state))
         for policy, from_s, until_s, _ in reports:
             by_name = _states(policy)
-            keys = cluster_keys.of(hub, by_name)
+            # Of a late record, the pair's later states have been dated back already.
+            earlier = _dated_earlier(policy) if until_s == schema.OPEN_S else {}
+            keys = cluster_keys.of(hub, [*by_name, *earlier])
             states = {keys[name]: state for name, state in by_name.items()}
+            for name, time_s in earlier.items():
+                _begin_earlier(timelines[keys[name]], time_s, from_s, by_name.get(name))
             _apply(timelines, states, from_s, until_s)
             for name, heard_s in _fell_silent(policy).items():
-                _backdate_unknown(timelines[keys[name]], heard_s, from_s)
+                _backdate_unknown(timelines[keys[name]], heard_s, earlier.get(name, from_s))
         before, after = set(stored), set(_intervals(timelines, stored, since_s))
         _delete(connection, key, before - after)
         added += ({"policy_key": key, **each._asdict()} for each in sorted(after - before))
@@ -81,6 +85,24 @@ def _states(policy: Compliance) -> dict[str, str]:
     if policy.deleted:
         return {}
     return {_cluster_name(name): state for state, names in lists.items() for name in names}
+
+
+def _earliest_s(report: Report[Compliance]) -> int:
+    policy = report.record
+    return min([report.from_s, *_fell_silent(policy).values(), *_dated_earlier(policy).values()])
+
+
+def _dated_earlier(policy: Compliance) -> dict[str, int]:
+    return {_cluster_name(c.cluster): int(c.time.timestamp()) for c in policy.changes if c.time}
+
+
+def _begin_earlier(spans: list[Span], time_s: int, published_s: int, state: str | None) -> None:
+    """Never before the pair's last change, as for an old recording under a name used since."""
+    if spans:
+        last = spans[-1]
+        time_s = max(time_s, last.from_s if last.until_s == schema.OPEN_S else last.until_s)
+    if time_s < published_s:
+        overwrite(spans, time_s, schema.OPEN_S, state)
 
 
 def _fell_silent(policy: Compliance) -> dict[str, int]:

@@ -5,7 +5,7 @@ from itertools import chain
 
 from streams.envelope import Event
 from streams.errors import BadInput
-from streams.fleet import Hub
+from streams.fleet import Compliance, Hub
 from streams.policy_engines import Definition, Verdict, Verdicts
 from streams.records import encode
 from streams.times import DAY_S, moment
@@ -41,6 +41,8 @@ def apply(step: Step, settings: FleetSettings, event: Event) -> None:
     news |= {verdict.definition.policy_id: verdict for verdict in record.verdicts}
     for policy_id, verdict in news.items():
         _judge(step, settings, record, policy_id, verdict, has_turned=has_turned)
+    if event.time_s is not None and int(event.time_s) < int(step.now_s):
+        _date_transitions(step, event.time_s)
 
     if not step.keys(VERDICTS, cluster, limit=1):
         _note_silence(step, Verdicts(cluster=cluster))
@@ -56,6 +58,13 @@ def forget_all(step: Step, settings: FleetSettings) -> None:
     policies.forget(step, settings)
     history.forget(step)
     step.delete(hubs.LIVENESS)
+
+
+def _date_transitions(step: Step, time_s: float) -> None:
+    """All clusters share this clock, which never goes back for one whose partition was behind."""
+    for record in step.outputs:
+        for transition in record.changes if isinstance(record, Compliance) else ():
+            transition.time = moment(time_s)
 
 
 def _note_silence(step: Step, record: Verdicts) -> bool:

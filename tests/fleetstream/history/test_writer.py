@@ -96,6 +96,29 @@ def test_a_silent_watchers_time_is_unknown_from_its_last_heartbeat(history_datab
     ]
 
 
+@pytest.mark.parametrize("batch", [1, 1000])
+def test_a_cluster_that_is_behind_another_keeps_its_own_times(history_database, batch):
+    story = Story()
+    ahead, behind = Watched(story, "ahead"), Watched(story, "behind")
+    ahead.put(1000, report("web", "pass"))
+    for second, word in ((0, "pass"), (10, "fail"), (20, "pass")):
+        behind.put(second, report("web", word))
+    behind.beat(30)
+    behind.beat(600)
+    behind.put(610, report("web", "skip"))
+    for outputs in (story.outputs, story.outputs):
+        for start in range(0, len(outputs), batch):
+            write(history_database, outputs[start : start + batch])
+    assert intervals(history_database, "violated_s") == [
+        ("ahead", 1000, None, "compliant", None),
+        ("behind", 0, 10, "compliant", None),
+        ("behind", 10, 20, "nonCompliant", 10),
+        ("behind", 20, 30, "compliant", 10),
+        ("behind", 30, 600, "unknown", None),
+        ("behind", 600, 610, "compliant", None),
+    ]
+
+
 def test_a_cluster_that_is_imported_again_has_two_lives(history_database):
     fleet = Audited()
     for second, reason in (
