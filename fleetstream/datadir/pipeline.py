@@ -63,6 +63,11 @@ class StoredPipeline(Pipeline):
         self.outputs.append(self._downtime.reach(time.time()))
         self.commit_live()
 
+    def begin_replay(self) -> None:
+        """With no record to replay, the time since `run` stopped is unknown all the same."""
+        self.outputs.append(self._downtime.reach(0))
+        self.outputs.commit()
+
     def replay(self, batch: Sequence[Message]) -> list[Message]:
         """Applies those that the directory does not have yet, and commits."""
         outputs = []
@@ -106,7 +111,7 @@ def stored_pipeline(
         feed = partial(StoredFeed, database, outputs)
         pipeline.sinks = LocalSinks(jobs, is_live=is_live, feed=feed)
         if not is_live:
-            outputs.commit()
+            pipeline.begin_replay()
             yield pipeline
             return
         pipeline.begin_live()

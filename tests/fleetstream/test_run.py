@@ -135,3 +135,9 @@ def test_after_sigkill_it_goes_on_from_its_data_directory_and_tells_nobody_twice
         states = run.wait_until(lambda: items(port, "history/compliance"), "the history")
         assert {each["state"] for each in states} <= {"nonCompliant", "unknown"}
         assert run.stop(signal.SIGINT) == 0
+
+        viewer = commands.start(
+            "replay", "--data-dir", tmp_path / "data", "--serve", "--port", port
+        )
+        states = viewer.wait_until(lambda: items(port, "history/compliance"), "the history")
+        assert [each["state"] for each in states if each["until"] is None] == ["unknown"]
