@@ -1,5 +1,6 @@
 """The embedded runner on a data directory. One commit holds its tables and their outputs."""
 
+import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -22,9 +23,12 @@ from fleetstream.history.settings import HistorySettings
 from fleetstream.runners.embedded import Pipeline
 from fleetstream.sinks.feed import Job
 from fleetstream.sinks.local import LocalSinks
-from streams.envelope import Message, read_event
-from streams.topics import HUB_EVENTS, INPUTS
+from streams.envelope import Message, read_event, read_key
+from streams.times import format_time
+from streams.topics import HUB_EVENTS, INPUTS, OBJECTS
 from tables.rules import Rules
+
+log = logging.getLogger(__name__)
 
 # For the steps that change no finding, policy, cluster or hub.
 _COMMIT_INTERVAL_S = 1
@@ -74,9 +78,24 @@ class StoredPipeline(Pipeline):
         with self._database.guarded():
             for message in (new for each in batch for new in self.repeats.news(each)):
                 time_s = read_event(message).time_s if message.topic in INPUTS else None
+                if time_s is not None and message.key and message.topic in (OBJECTS, HUB_EVENTS):
+                    self._warn_if_older(message, time_s)
                 outputs += self._step(message, time.time(), time_s or 0)
             self.outputs.commit()
         return outputs
+
+    def _warn_if_older(self, message: Message, time_s: float) -> None:
+        """Once for each source, whose clock then is this recording's."""
+        source, clocks = read_key(message), self.machines[message.topic].clocks
+        if source not in clocks or (clock := clocks[source]).borrowed:
+            return
+        if clock.recording != self.repeats.recording and int(time_s) < int(clock.time_s):
+            log.warning(
+                "The data directory has %s up to %s, so the history dates its older records then. "
+                "Replay the oldest recording first, or into another directory",
+                source,
+                format_time(clock.time_s),
+            )
 
     def _step(self, message: Message, arrived_s: float, time_s: float) -> list[Message]:
         self.outputs.append(self._downtime.reach(time_s))

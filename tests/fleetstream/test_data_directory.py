@@ -1,6 +1,7 @@
 """`replay --data-dir`: what the directory keeps, and what it refuses."""
 
 import gzip
+import json
 import resource
 import shutil
 import sqlite3
@@ -14,6 +15,8 @@ from devenv.workers import http_get
 from fleetstream.history.database import Database, sqlite_url
 from tests.support.commands import Commands
 from tests.support.history import contents
+from tests.support.policy_engines import report
+from tests.support.timeline import stamp
 
 RECORDING = files("fleetstream.example") / "watch.jsonl.gz"
 
@@ -58,6 +61,20 @@ def test_a_recording_is_applied_once_under_any_name(commands, filled, directory,
     assert (result.returncode, result.stdout) == (0, "")
     assert history(directory) == history(filled)
     assert history(filled)["findings"]
+
+
+def test_a_recording_that_is_older_than_its_clusters_time_gets_one_warning(commands, tmp_path):
+    def warnings(cluster, second):
+        events = [
+            {"type": "ADDED", "time": stamp(second + n), "object": report(f"web-{n}", "fail")}
+            for n in range(3)
+        ]
+        (file := tmp_path / "take.jsonl").write_text("\n".join(map(json.dumps, events)))
+        flags = ("--cluster", cluster, "--data-dir", tmp_path / "data")
+        return commands.run("replay", file, *flags).stderr.count("oldest recording first")
+
+    takes = [("a", 100), ("a", 200), ("b", 0), ("a", 0)]
+    assert [warnings(*take) for take in takes] == [0, 0, 0, 1]
 
 
 @pytest.mark.parametrize(
