@@ -13,7 +13,7 @@ from fleetstream import plugins, topology
 from fleetstream.cli.flags import cluster_flag, command, is_given, kafka_flags, option, web_flags
 from fleetstream.cli.printing import print_event
 from fleetstream.cli.process import run_until_signal
-from fleetstream.commands._data_dir import data_dir_flag, is_on_command_line
+from fleetstream.commands._data_dir import data_dir_flag, is_on_command_line, unless_a_workers
 from fleetstream.commands._sinks import sink_flag, warn_of_unpublished
 from fleetstream.config import Config
 from fleetstream.history.settings import HistorySettings
@@ -60,6 +60,8 @@ def replay(
     \b
         kubectl get pods,deployments,nodes -A -o json | fleetstream replay - --serve
     """
+    if not is_given("kafka.servers"):
+        data_dir = unless_a_workers(data_dir)
     if not files and not example and not (data_dir and serve):
         raise BadSetting("nothing to replay: name a FILE, or give --example")
 

@@ -11,7 +11,7 @@ from fleetstream import plugins, topology
 from fleetstream.cli.destination import record_flag
 from fleetstream.cli.flags import cluster_flag, command, web_flags
 from fleetstream.cli.printing import printable
-from fleetstream.commands._data_dir import data_dir_flag
+from fleetstream.commands._data_dir import data_dir_flag, unless_a_workers
 from fleetstream.commands._kubernetes import kubernetes_flags
 from fleetstream.commands._sinks import sink_flag, warn_of_unpublished
 from fleetstream.config import Config
@@ -66,7 +66,7 @@ async def run(
 
     with ExitStack() as stack:
         pipeline: Pipeline
-        if data_dir:
+        if data_dir := unless_a_workers(data_dir):
             # SQLAlchemy loads slowly.
             from fleetstream.datadir.pipeline import stored_pipeline
 

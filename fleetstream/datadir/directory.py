@@ -59,14 +59,24 @@ def make_private(path: Path) -> None:
                 log.warning("%s has another owner, so it cannot be made private", each)
 
 
+def is_foreign(path: Path) -> bool:
+    """Whether it holds files, and none of them is a data directory's."""
+    return (
+        os.access(path, os.R_OK) and path.is_dir() and bool(_others(path)) and not _own_files(path)
+    )
+
+
+def _others(path: Path) -> list[str]:
+    names = sorted(each.name for each in path.iterdir())
+    return [n for n in names if n not in _LEFT_BY_OTHERS and not n.startswith(UNFINISHED_FILE)]
+
+
 def _own_files(path: Path) -> list[Path]:
     return [*path.glob(f"{STATE_FILE}*"), *path.glob(f"{HISTORY_FILE}*")]
 
 
 def _check(path: Path) -> None:
-    names = sorted(each.name for each in path.iterdir())
-    others = [n for n in names if n not in _LEFT_BY_OTHERS and not n.startswith(UNFINISHED_FILE)]
-    if others and STATE_FILE not in names:
+    if (others := _others(path)) and STATE_FILE not in others:
         raise Unavailable(
             f"{path} holds {others[0]} but no {STATE_FILE}, so it is not a whole data directory of "
             "Fleetstream's: choose an empty or a new one"

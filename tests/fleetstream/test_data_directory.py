@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import resource
 import shutil
 import sqlite3
@@ -98,6 +99,19 @@ def test_a_damaged_file_and_somebody_elses_folder_are_refused(commands, director
     assert "state.db is damaged" in refusal(commands, directory)
     state.unlink()
     assert "not a whole data directory" in refusal(commands, directory)
+
+
+def test_the_variable_may_be_set_for_a_worker(commands, directory, tmp_path):
+    def printed(folder):
+        env = os.environ | {"FLEETSTREAM_DATA_DIR": str(folder)}
+        result = commands.run("replay", RECORDING, env=env)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    (cache := tmp_path / "worker" / "fleetstream").mkdir(parents=True)
+    assert "CrashLoopBackOff" in printed(cache.parent)
+    assert list(cache.parent.iterdir()) == [cache]
+    assert printed(directory) == ""
 
 
 @pytest.mark.parametrize("room_kib", [100, 400])
