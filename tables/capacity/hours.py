@@ -68,9 +68,13 @@ def end(step: Step) -> None:
     publish_if_ended(step)
 
 
+def has_ended(step: Step) -> bool:
+    return step.get(ENDED) == step.now_s
+
+
 def publish_if_ended(step: Step) -> None:
     """On Kafka, a recording's windows can come after its end, when no alarm will ring."""
-    if step.get(ENDED) == step.now_s:
+    if has_ended(step):
         for (name,), hour in step.scan(HOURS):
             if not hour.is_published:
                 _publish(step, name)

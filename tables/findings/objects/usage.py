@@ -50,7 +50,7 @@ def add_windows(cluster: Cluster, report: PodWindows, *, live: bool) -> None:
     if not folding.add(cluster, report, (start_s, end_s, closed_s)):
         return
     # A recording's time may have stopped: it is at its end, or its objects have run ahead.
-    if not live and not end_s <= step.now_s <= end_s + (end_s - start_s):
+    if not live and (hours.has_ended(step) or not end_s <= step.now_s <= end_s + (end_s - start_s)):
         folding.hurry(cluster, node)
     step.ensure_alarm((STALE_WINDOWS, node), max(closed_s, step.now_s) + _RETENTION_S)
     _check_limits(cluster, report, start_s, closed_s)

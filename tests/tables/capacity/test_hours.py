@@ -51,3 +51,11 @@ def test_a_revised_window_counts_once_and_a_late_one_is_added():
     close(watch, 60, "web-2", 600, node="node-2", sent=HOUR_S)
     watch.end()
     assert [cores for *_, cores, _ in published(watch)] == [0.1, 0.2]
+
+
+def test_a_recordings_last_window_counts_when_it_comes_after_the_end():
+    watch = watched(pod("web-1"))
+    watch.heartbeat(70)
+    watch.end()
+    close(watch, 60, "web-1", 600, sent=70)
+    assert [cores for *_, cores, _ in published(watch)] == [0.1]
