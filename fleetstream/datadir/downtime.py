@@ -10,10 +10,13 @@ from msgspec.structs import replace
 
 from fleetstream.datadir.database import Database
 from streams.envelope import Message
+from streams.fleet import NO_HUB
 from streams.times import moment
 from tables.clocks import LIVE
+from tables.findings.compliance.state import FEED
 from tables.fleet.hubs import LIVENESS
 from tables.machine import Machine
+from tables.table import Table
 
 _UNKNOWN = "unknown-hubs"
 
@@ -71,3 +74,14 @@ class Downtime:
             if liveness and (hub := liveness.hub).status == "active":
                 messages.append(hub.to_message(hub.last_seen.timestamp()))
         return messages
+
+    def after_objects(self, findings: Table, cluster: str) -> list[Message]:
+        """A heartbeat that confirms the cluster's reports is no news to the fleet agent, which
+        may hear nothing for two minutes more."""
+        if NO_HUB not in self._unheard or (feed := FEED.get(findings, cluster)) is None:
+            return []
+        if feed.confirmed_s <= self._database.notes(_UNKNOWN).get(NO_HUB, inf):
+            return []
+        self._database.note(_UNKNOWN, NO_HUB, None)
+        hub = replace(self._unheard.pop(NO_HUB), last_seen=moment(feed.confirmed_s))
+        return [hub.to_message(feed.confirmed_s)]

@@ -100,8 +100,12 @@ class StoredPipeline(Pipeline):
     def _step(self, message: Message, arrived_s: float, time_s: float) -> list[Message]:
         self.outputs.append(self._downtime.reach(time_s))
         outputs = super().feed(message, arrived_s)
-        if message.topic == HUB_EVENTS:
+        # A cluster's verdicts reach the fleet agent within the step of its objects.
+        if message.topic in (HUB_EVENTS, OBJECTS):
             self.outputs.append(self._downtime.after_hub_event())
+        if message.topic == OBJECTS and message.key:
+            findings = self.machines[OBJECTS].table
+            self.outputs.append(self._downtime.after_objects(findings, read_key(message)))
         self.outputs.append(outputs)
         return outputs
 

@@ -6,6 +6,7 @@ import os
 import resource
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from importlib.resources import files
 
@@ -13,11 +14,15 @@ import pytest
 
 from devenv.processes import free_port
 from devenv.workers import http_get
+from fleetstream.config import Config
+from fleetstream.datadir.pipeline import stored_pipeline
 from fleetstream.history.database import Database, sqlite_url
+from streams.objects import Added, Heartbeat, Listed, ObjectBatch
+from streams.times import moment
 from tests.support.commands import Commands
-from tests.support.history import contents
-from tests.support.policy_engines import report
-from tests.support.timeline import stamp
+from tests.support.history import contents, intervals
+from tests.support.policy_engines import WG, report
+from tests.support.timeline import START_S, stamp
 
 RECORDING = files("fleetstream.example") / "watch.jsonl.gz"
 
@@ -124,3 +129,30 @@ def test_a_full_disk_loses_nothing(commands, filled, tmp_path, room_kib):
     assert "make room" in refusal(commands, tmp_path / "data", preexec_fn=limit)
     assert commands.run("replay", RECORDING, "--data-dir", tmp_path / "data").returncode == 0
     assert history(tmp_path / "data") == history(filled)
+
+
+@pytest.mark.parametrize(("word", "state"), [("pass", "compliant"), ("fail", "nonCompliant")])
+async def test_pairs_without_a_hub_are_known_again_at_a_heartbeat_or_a_change(
+    tmp_path, monkeypatch, word, state
+):
+    for second, result in ((0, "pass"), (20, word)):
+        now_s, listing = START_S + second, f"listing-{second}"
+        monkeypatch.setattr(time, "time", lambda now_s=now_s: now_s)
+        now = moment(now_s)
+        items = [
+            Heartbeat(time=now, policy_kinds={"wgpolicyk8s.io": result == "pass"}),
+            Added(time=now, object=report("web", result), listing=listing),
+            Listed(time=now, listing=listing, api_version=WG, kind="PolicyReport", count=1),
+        ]
+        with stored_pipeline(tmp_path, Config(), [], is_live=True) as pipeline:
+            async with pipeline.sinks.running():
+                pipeline.feed(ObjectBatch(cluster="prod", items=items).to_message(now_s), now_s)
+                monkeypatch.setattr(time, "time", lambda now_s=now_s: now_s + 10)
+                pipeline.commit_live()
+                await pipeline.sinks.finish()
+    with closing(Database(sqlite_url(tmp_path / "history.db"))) as database:
+        assert intervals(database) == [
+            ("prod", 0, 10, "compliant"),
+            ("prod", 10, 20, "unknown"),
+            ("prod", 20, None, state),
+        ]
