@@ -94,15 +94,6 @@ class Database:
                 config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
                 command.upgrade(config, "head")
 
-    def check(self) -> None:
-        """Raises `WrongRevision` unless the tables can be read. It changes nothing."""
-        with self.reading() as connection:
-            if not self.is_current(connection):
-                raise WrongRevision(
-                    f"the history database {self.name} is empty or of an older release: "
-                    "`fleetstream sink sql` sets it up"
-                )
-
     def is_current(self, connection: Connection) -> bool:
         """Raises `WrongRevision` if a later release has migrated it."""
         found, known = None, _revisions()

@@ -1,4 +1,5 @@
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,13 +15,22 @@ from fleetstream.history.database import (
     WrongRevision,
     sqlite_url,
 )
+from fleetstream.history.reading.reader import Reader
 from streams.errors import BadSetting
+
+
+def read(url):
+    reader = Reader(url)
+    try:
+        reader.read(lambda _: None, time.monotonic() + 10)
+    finally:
+        reader.database.close()
 
 
 def test_the_migrations_make_the_tables_of_the_schema(history_database):
     history_database.migrate()
-    history_database.check()
     with history_database.reading() as connection:
+        assert history_database.is_current(connection)
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         assert compare_metadata(context, schema.metadata) == []
         view = connection.exec_driver_sql("SELECT * FROM compliance")
@@ -28,16 +38,14 @@ def test_the_migrations_make_the_tables_of_the_schema(history_database):
 
 
 def test_a_reader_is_told_what_sets_up_an_empty_database(history_url):
-    database = Database(history_url)
     with pytest.raises(WrongRevision, match="fleetstream sink sql"):
-        database.check()
-    database.close()
+        read(history_url)
 
 
-def test_a_newer_revision_is_refused(history_database):
+def test_a_newer_revision_is_refused(history_url, history_database):
     with history_database.writing() as connection:
         connection.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = '99'")
-    for use in (history_database.migrate, history_database.check):
+    for use in (history_database.migrate, lambda: read(history_url)):
         with pytest.raises(WrongRevision, match="revision 99, from a newer release"):
             use()
 
@@ -75,7 +83,7 @@ def test_a_bad_url_is_refused_without_being_shown(url):
 def test_a_failure_names_the_database_but_not_its_password(postgresql, form):
     for port, cause in ((postgresql.port, "authentication failed"), (free_port(), "refused")):
         with pytest.raises(DatabaseUnavailable, match=f"127.0.0.1:{port}/d: .*{cause}") as failed:
-            Database(f"postgres://{form.format(port)}").check()
+            read(f"postgres://{form.format(port)}")
         assert "hunter2" not in str(failed.value)
 
 
