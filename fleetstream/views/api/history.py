@@ -55,8 +55,10 @@ class _OfPairs(HistoryListing, kw_only=True):
 
     def filters(self, *more: str) -> Filters:
         arrays = {"standards": self.standard, "categories": self.category, "controls": self.control}
+        # A finding's is in upper case, and a policy's is not.
+        severity = {"severity": [self.severity.lower()]} if self.severity else {}
         return Filters(
-            _among(self, "hub", "cluster", "policy_id", "namespace", "severity", *more),
+            _among(self, "hub", "cluster", "policy_id", "namespace", *more) | severity,
             {name: member for name, member in arrays.items() if member is not None},
             _labels(self.label),
             self.policy,
