@@ -146,6 +146,8 @@ class Finding(Record, kw_only=True):
     """Shared by the findings of one cause. It can change while a finding fires."""
     silenced_until: Time | None = None
     """Nobody is to be notified before then. When it passes, the finding is published without it."""
+    since: Time | None = None
+    """When the problem began, for a hub's finding whose `startsAt` is after a wait."""
 
     @property
     def subject(self) -> str:

@@ -16,6 +16,10 @@ ORDERS = {"key": attrgetter("key"), "worst": attrgetter("rank")}
 _SEVERITY_RANKS = {name: str(rank) for rank, name in enumerate(reversed(SEVERITIES))}
 
 
+class _Impact(Data, gc=False):
+    clusters: list[str] | None = None
+
+
 class Headline(Data, kw_only=True, gc=False):
     """Enough of a finding to filter and rank it. Reading all of it costs several times more."""
 
@@ -32,6 +36,8 @@ class Headline(Data, kw_only=True, gc=False):
     labels: dict[str, str] = {}
     incident: str | None = None
     silenced_until: Time | None = None
+    message: str = ""
+    impact: _Impact = msgspec.field(default_factory=_Impact)
 
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True, gc=False):
@@ -48,6 +54,8 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     severity: str
     cause: str | None
     cluster: str | None
+    clusters: tuple[str, ...]
+    """Those that its impact lists."""
     hub: str | None
     kind: str
     namespace: str | None
@@ -63,6 +71,7 @@ def entry_of(key: Key, finding: Headline | Finding) -> Entry:
     source, fingerprint = _shared(key[0]), key[1]
     status, resource = _shared(finding.status), finding.resource
     newest = _shared(countdown(finding.starts_at.timestamp()))
+    texts = (finding.title, finding.reason, finding.message, finding.cluster, finding.hub)
     return Entry(
         key=(source, fingerprint),
         rank=(status, _SEVERITY_RANKS[finding.severity], newest, fingerprint, source),
@@ -73,6 +82,7 @@ def entry_of(key: Key, finding: Headline | Finding) -> Entry:
         severity=finding.severity,
         cause=_shared(finding.cause),
         cluster=_shared(finding.cluster),
+        clusters=tuple(map(_shared, finding.impact.clusters or ())),
         hub=_shared(finding.hub),
         kind=_shared(resource.kind),
         namespace=_shared(resource.namespace),
@@ -80,7 +90,7 @@ def entry_of(key: Key, finding: Headline | Finding) -> Entry:
         labels=tuple(map(_shared, finding.labels.items())),
         incident=finding.incident,
         silenced=finding.silenced_until is not None,
-        text=f"{finding.title}\0{finding.reason}".casefold(),
+        text="\0".join(filter(None, (*texts, *finding.labels.values()))).casefold(),
     )
 
 

@@ -8,14 +8,12 @@ from aiohttp.web import Request
 
 from fleetstream.views.problems import ForeignHost, TokenNeeded
 from fleetstream.views.settings import WebSettings, is_loopback
+from fleetstream.views.sign_outs import SESSION_S as SESSION_S
 from streams.errors import BadSetting
 from streams.settings import read_secret
-from streams.times import HOUR_S
 
 TOKEN_VARIABLE = "FLEETSTREAM_WEB_TOKEN"
 SESSION_COOKIE = "fleetstream-session"
-# A long shift.
-SESSION_S = 12 * HOUR_S
 
 _FITS_A_HEADER = re.compile(r"[!-~]{1,4096}")
 _SESSION = re.compile(r"(?P<end_s>[0-9]{1,12})\.[0-9a-f]{64}")
@@ -50,7 +48,7 @@ class Access:
     def admit(self, request: Request) -> None:
         if not self.has_token:
             self._check_host(request)
-        elif not self._has_session(request):
+        elif self.session_of(request) is None:
             self.check_token(request)
 
     def check_token(self, request: Request) -> None:
@@ -64,11 +62,12 @@ class Access:
         signature = hmac.digest((self._token or "").encode(), b"session %d" % end_s, "sha256")
         return f"{end_s}.{signature.hex()}"
 
-    def _has_session(self, request: Request) -> bool:
+    def session_of(self, request: Request) -> int | None:
+        """The `end_s` of its cookie, if that is genuine and its time has not passed."""
         cookie = _SESSION.fullmatch(request.cookies.get(SESSION_COOKIE, ""))
-        if cookie is None or (end_s := int(cookie["end_s"])) < time.time():
-            return False
-        return hmac.compare_digest(cookie[0], self.session(end_s))
+        if cookie is None or not self.has_token or (end_s := int(cookie["end_s"])) < time.time():
+            return None
+        return end_s if hmac.compare_digest(cookie[0], self.session(end_s)) else None
 
     def _check_host(self, request: Request) -> None:
         """Any web page can point its own name at 127.0.0.1, but it cannot hide that name."""

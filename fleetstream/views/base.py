@@ -13,6 +13,7 @@ from fleetstream.views.gather import Gatherer
 from fleetstream.views.problems import Problem, Refusal
 from fleetstream.views.query import Query
 from fleetstream.views.replica import Replica
+from fleetstream.views.sign_outs import SignOuts
 from streams.records import encode
 
 _CONTENT_POLICY = (
@@ -36,6 +37,8 @@ class Site(NamedTuple):
     access: Access
     gatherer: Gatherer
     queries: tuple[type[Query], ...] = QUERIES
+    sign_outs: SignOuts | None = None
+    banner: str | None = None
 
 
 class SiteView(View):
@@ -52,7 +55,14 @@ def json_response(
     return Response(body=body, status=status, headers=headers, content_type="application/json")
 
 
-def gate(access: Access, open_paths: set[str]) -> Middleware:
+async def admit(request: Request, access: Access, sign_outs: SignOuts | None) -> None:
+    access.admit(request)
+    end_s = access.session_of(request)
+    if end_s is not None and sign_outs and not await sign_outs.is_open(end_s):
+        access.check_token(request)
+
+
+def gate(access: Access, open_paths: set[str], sign_outs: SignOuts | None = None) -> Middleware:
     """Everything but `open_paths` needs the token, so a new route is closed until it is opened."""
 
     @middleware
@@ -60,7 +70,7 @@ def gate(access: Access, open_paths: set[str]) -> Middleware:
         resource = request.match_info.route.resource
         try:
             if resource is None or resource.canonical not in open_paths:
-                access.admit(request)
+                await admit(request, access, sign_outs)
             return await handler(request)
         except Refusal as refusal:
             return json_response(refusal.problem, refusal.status, refusal.headers)

@@ -1,15 +1,16 @@
 """What a browser needs: the console's files, and a session in exchange for the token."""
 
-import time
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from aiohttp.web import HTTPNotFound, Request, Response
+from aiohttp.web import HTTPBadRequest, HTTPNotFound, Request, Response
 
 from fleetstream.views.access import SESSION_COOKIE, SESSION_S
-from fleetstream.views.base import SiteView, json_response
+from fleetstream.views.base import SiteView, admit, json_response
 from fleetstream.views.problems import TokenNeeded
+from fleetstream.views.sign_outs import PEER_PATH, SignOuts
+from streams.errors import BadInput
 
 _CONSOLE = Path(__file__).parent / "console"
 _CONTENT_TYPES = {
@@ -37,23 +38,46 @@ class Console(ConsoleFile):
     path = "/"
 
 
-class Session(SiteView):
+class _SessionView(SiteView):
+    @property
+    def sign_outs(self) -> SignOuts:
+        assert self.site.sign_outs, "a site is mounted with them"
+        return self.site.sign_outs
+
+
+class PeerSignOuts(_SessionView):
+    path = PEER_PATH
+
+    async def post(self, request: Request, **_: Any) -> Response:
+        # With a session alone, one could bring back those that are too old to be checked.
+        self.site.access.check_token(request)
+        try:
+            self.sign_outs.learn(await request.read())
+        except BadInput:
+            raise HTTPBadRequest from None
+        return json_response(self.sign_outs.known)
+
+
+class Session(_SessionView):
     path = "/session"
     is_open = True
 
     async def get(self, request: Request, **_: Any) -> Response:
         try:
-            self.site.access.admit(request)
+            await admit(request, self.site.access, self.sign_outs)
         except TokenNeeded:
             return json_response({"state": "signedOut"})
-        return json_response({"state": "signedIn" if self.site.access.has_token else "open"})
+        banner = {"banner": self.site.banner} if self.site.banner else {}
+        return json_response(
+            {"state": "signedIn" if self.site.access.has_token else "open"} | banner
+        )
 
     async def post(self, request: Request, **_: Any) -> Response:
         self.site.access.check_token(request)
         response = json_response({"state": "signedIn"})
         response.set_cookie(
             SESSION_COOKIE,
-            self.site.access.session(int(time.time()) + SESSION_S),
+            self.site.access.session(await self.sign_outs.new_session()),
             max_age=SESSION_S,
             httponly=True,
             samesite="Strict",
@@ -63,6 +87,9 @@ class Session(SiteView):
         return response
 
     async def delete(self, request: Request, **_: Any) -> Response:
+        """If this fails, the cookie stays, so that it can be tried again."""
+        if (end_s := self.site.access.session_of(request)) is not None:
+            await self.sign_outs.end(end_s)
         response = json_response({"state": "signedOut"})
         response.del_cookie(SESSION_COOKIE)
         return response

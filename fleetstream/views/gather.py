@@ -93,6 +93,14 @@ class Gatherer:
             raise Incomplete(f"{_named(numbers)} moved during the query")
         return part
 
+    async def tell_peers(self, path: str, data: bytes) -> tuple[list[bytes], list[str]]:
+        """Returns their answers, and why there is none from the rest. Raises `Incomplete` if it is
+        not known who they are."""
+        posts = (self._post(*peer, path, data) for peer in self._share_out()[1].items())
+        outcomes = await asyncio.gather(*posts, return_exceptions=True)
+        answers = [each for each in outcomes if isinstance(each, bytes)]
+        return answers, [str(each) for each in outcomes if not isinstance(each, bytes)]
+
     def own_partitions(self) -> dict[int, Partition]:
         replica = self._replica
         fleet, findings, nodes, clusters = map(replica.recovered, _AGENT_TOPICS)
@@ -126,24 +134,32 @@ class Gatherer:
         return own, by_owner
 
     async def _ask(self, url: str, request: PeerRequest, kind: type[Query]) -> Any:
-        owner = f"{url}, which owns {_named(request.partitions)},"
+        body = await self._post(url, request.partitions, PEER_PATH, encode(request))
+        try:
+            return decode(body, kind.part_type)
+        except BadInput:
+            raise Incomplete(f"{_owner(url, request.partitions)} does not answer") from None
+
+    async def _post(self, url: str, numbers: Collection[int], path: str, data: bytes) -> bytes:
+        owner = _owner(url, numbers)
         if self._session is None:
             self._session = aiohttp.ClientSession(headers=self._peer_headers, timeout=_PEER_TIMEOUT)
         try:
-            posting = self._session.post(
-                url + PEER_PATH, data=encode(request), allow_redirects=False
-            )
-            async with posting as response:
+            async with self._session.post(url + path, data=data, allow_redirects=False) as response:
                 body = await response.read()
-            if response.status == HTTPStatus.OK:
-                return decode(body, kind.part_type)
-        except (aiohttp.ClientError, TimeoutError, BadInput):
+        except (aiohttp.ClientError, TimeoutError):
             raise Incomplete(f"{owner} does not answer") from None
+        if response.status == HTTPStatus.OK:
+            return body
         if response.status == HTTPStatus.SERVICE_UNAVAILABLE:
             raise Incomplete(f"{owner} is not ready")
         if response.status == HTTPStatus.UNAUTHORIZED:
             raise Incomplete(f"{owner} has another token")
         raise Incomplete(f"{owner} answered {response.status}")
+
+
+def _owner(url: str, numbers: Collection[int]) -> str:
+    return f"{url}, which owns {_named(numbers)},"
 
 
 def _named(numbers: Collection[int]) -> str:

@@ -30,6 +30,7 @@ Keyed = tuple[Key, Any]
 class Page(Data, Generic[T]):
     items: list[T]
     next: Annotated[str | None, about("The next page's `cursor`, or null on the last page.")]
+    total: Annotated[int | None, about("On all pages, if `total` asked for it.")] = None
 
 
 class Row(msgspec.Struct, array_like=True, gc=False):
@@ -43,6 +44,7 @@ class Stretch(msgspec.Struct):
     rows: list[Row]
     reached: Key | None = None
     """Where it stopped, if there may be more."""
+    total: int = 0
 
 
 class Listing(Query, kw_only=True):
@@ -159,6 +161,24 @@ class Listing(Query, kw_only=True):
         if order_name != self.order_name or not is_sound:
             raise BadParameter("cursor", "is not one that this list gave")
         return key
+
+
+class CountedListing(Listing, kw_only=True):
+    total: Annotated[bool, about("Also counts the items of all pages, which reads them all.")] = (
+        False
+    )
+
+    async def read(self, partitions: Sequence[Partition]) -> Stretch:
+        stretch = await super().read(partitions)
+        if self.total:
+            async for _, each in paced(chain.from_iterable(self.scan(p, None) for p in partitions)):
+                stretch.total += each is not None and self.admits(each)
+        return stretch
+
+    def combine(self, parts: Sequence[Stretch]) -> Page[msgspec.Raw]:
+        page = super().combine(parts)
+        page.total = sum(part.total for part in parts) if self.total else None
+        return page
 
 
 def keyed(items: Iterable[Any]) -> Iterable[Keyed]:

@@ -113,7 +113,11 @@ def among(wanted: Sequence[object] | None, value: object) -> bool:
 
 
 def mentions(search: str | None, *texts: str | None) -> bool:
-    return search is None or search.casefold() in "\0".join(filter(None, texts)).casefold()
+    """Whether each word of `search` is part of one of the texts."""
+    if search is None:
+        return True
+    text = "\0".join(filter(None, texts)).casefold()
+    return all(word in text for word in search.casefold().split())
 
 
 @cache

@@ -19,15 +19,26 @@ from fleetstream.views.answers import PeerView, query_views
 from fleetstream.views.api import QUERIES
 from fleetstream.views.api.history_database import HistoryDatabase
 from fleetstream.views.base import Site, SiteView, add_headers, gate
-from fleetstream.views.browser import Console, ConsoleFile, Session
+from fleetstream.views.browser import Console, ConsoleFile, PeerSignOuts, Session
 from fleetstream.views.gather import Gatherer
 from fleetstream.views.openapi import OpenApi
 from fleetstream.views.probes import Health, Metrics, Readiness
 from fleetstream.views.query import Query
 from fleetstream.views.replica import Replica
 from fleetstream.views.settings import WebSettings
+from fleetstream.views.sign_outs import SignOuts
 
-_VIEWS = (Console, ConsoleFile, Session, Health, Readiness, Metrics, OpenApi, PeerView)
+_VIEWS = (
+    Console,
+    ConsoleFile,
+    Session,
+    Health,
+    Readiness,
+    Metrics,
+    OpenApi,
+    PeerView,
+    PeerSignOuts,
+)
 # aiohttp knows the route `/a/{name:.+}` as `/a/{name}`.
 _PATTERN = re.compile(r":[^}]*")
 
@@ -53,7 +64,9 @@ def mount(
     access = Access(web)
     access.check_bind(web.bind)
     gatherer = Gatherer(replica, app.conf.id, access.peer_headers, history)
-    site = Site(replica, access, gatherer, (*QUERIES, *routes))
+    site = Site(
+        replica, access, gatherer, (*QUERIES, *routes), SignOuts(gatherer.tell_peers), web.banner
+    )
     views: list[type[SiteView]] = [*_VIEWS, *query_views(site.queries)]
     # None of Faust's own pages, whatever its flags and variables say: they dump whole tables.
     app.web.blueprints = BlueprintManager()
@@ -68,7 +81,7 @@ def mount(
 
     server = cast(Web, app.web).web_app
     open_paths = {_PATTERN.sub("", view.path) for view in views if view.is_open}
-    server.middlewares.append(gate(access, open_paths))
+    server.middlewares.append(gate(access, open_paths, site.sign_outs))
     server.on_response_prepare.append(add_headers)
     server.on_startup.append(before_listening)
     server[export.RUNNING] = set()

@@ -24,6 +24,8 @@ class WebSettings(Settings, frozen=True):
     """Holds the token that every client must show; `FLEETSTREAM_WEB_TOKEN` is the other way."""
     allow_anonymous: bool = False
     """Serves anyone who can reach the port, when no token is set."""
+    banner: str | None = None
+    """A line of text above every page of the console."""
 
     @property
     def host(self) -> str:

@@ -20,6 +20,8 @@ from tables.table import Table
 
 class FindingItem(Finding, kw_only=True):
     stale: bool = False
+    incident_findings: int | None = None
+    """With `group=incident`, how many of its incident's findings match, itself included."""
 
     @property
     def key(self) -> Key:

@@ -72,7 +72,7 @@ def _importing_since_s(life: Life) -> float | None:
 def _fire_stuck(step: Step, name: str, life: Life, since_s: float) -> None:
     message = f"It has been in {life.phase} since {format_time(since_s)}."
     message = f"{message} {life.events[-1].message}".rstrip()
-    _fire(step, IMPORT_STUCK, name, life, f"The import of {name}", message)
+    _fire(step, IMPORT_STUCK, name, life, f"The import of {name}", message, since_s)
 
 
 def _review_availability(step: Step, name: str, life: Life) -> None:
@@ -95,7 +95,15 @@ def _is_unavailable(life: Life, listing: Listing) -> bool:
     return listing.available is not None or starts_s.keys().isdisjoint(IMPORT_PHASES)
 
 
-def _fire(step: Step, kind: Reason, name: str, life: Life, what: str, message: str) -> None:
+def _fire(
+    step: Step,
+    kind: Reason,
+    name: str,
+    life: Life,
+    what: str,
+    message: str,
+    since_s: float | None = None,
+) -> None:
     resource, listing = Resource(kind="ManagedCluster", name=name), life.listing
     events = [
         RecentEvent(
@@ -117,5 +125,6 @@ def _fire(step: Step, kind: Reason, name: str, life: Life, what: str, message: s
         resource=resource,
         impact=findings.on_clusters([name]),
         events=events,
+        since_s=since_s,
         metadata=step.labelling.read(listing.labels, listing.annotations) if listing else None,
     )

@@ -50,6 +50,7 @@ def fire(
     events: Sequence[RecentEvent] = (),
     related: Sequence[Resource] = (),
     metadata: Metadata | None = None,
+    since_s: float | None = None,
 ) -> None:
     """Fires or updates the finding of this kind `about` a policy's id or a cluster's name."""
     finding = Finding(
@@ -64,6 +65,7 @@ def fire(
         resource=resource,
         count=count,
         starts_at=moment(step.now_s),
+        since=None if since_s is None else moment(since_s),
         impact=impact,
         context=Context(related=list(related), events=list(events), metrics=[], logs=[]),
     )
@@ -95,6 +97,10 @@ def is_firing(step: Step, kind: Reason, about: str) -> bool:
     return finding_store.firing(step, _fingerprint(step, kind, about)) is not None
 
 
+def fingerprint_of(hub: str, kind: Reason, about: str) -> str:
+    return fingerprint("hub", hub, kind.name, about)
+
+
 def on_clusters(names: list[str], total: int | None = None) -> Impact:
     listed = names[:MAX_LISTED_CLUSTERS]
     return Impact(affected=len(names), total=total, unit="clusters", clusters=listed)
@@ -119,4 +125,4 @@ def _publish(step: Step, finding: Finding, metadata: Metadata) -> None:
 
 
 def _fingerprint(step: Step, kind: Reason, about: str) -> str:
-    return fingerprint("hub", step.source, kind.name, about)
+    return fingerprint_of(step.source, kind, about)

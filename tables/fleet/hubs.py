@@ -86,6 +86,7 @@ def deactivate(step: Step, settings: FleetSettings, clusters: list[str]) -> None
         "Its clusters and policies are shown as they were then.",
         resource=Resource(kind="Hub", name=step.source),
         impact=findings.on_clusters(clusters),
+        since_s=_last_seen_s(step),
     )
 
 

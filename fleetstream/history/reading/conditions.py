@@ -12,6 +12,7 @@ from fleetstream.history.schema import OPEN_S
 from streams.times import moment
 
 Condition = ColumnElement[bool]
+_SEARCHED = ("title", "message", "reason", "hub", "cluster", "policy")
 
 
 def is_sqlite(connection: Connection) -> bool:
@@ -40,9 +41,13 @@ def passing(connection: Connection, rows: FromClause, filters: Filters) -> Itera
         yield _holds(connection, rows.c.labels, key, value)
     if filters.policy is not None:
         yield is_named(filters.policy, rows.c.namespace, rows.c.policy)
-    if filters.search is not None:
-        texts = (rows.c.get("title", rows.c.message), rows.c.reason)
-        yield or_(*(text.icontains(filters.search, autoescape=True) for text in texts))
+    if filters.affecting is not None:
+        affected = rows.c.record["impact"]["clusters"]
+        is_affected = _holds(connection, affected, None, filters.affecting)
+        yield (rows.c.cluster == filters.affecting) | is_affected
+    texts = [rows.c[name] for name in _SEARCHED if name in rows.c]
+    for word in set((filters.search or "").split()):
+        yield or_(*(text.icontains(word, autoescape=True) for text in texts))
 
 
 def _holds(

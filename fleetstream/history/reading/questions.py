@@ -35,6 +35,8 @@ class Filters(NamedTuple):
     policy: str | None = None
     """`NAME`, `NAMESPACE/NAME` or `NAMESPACE.NAME`."""
     search: str | None = None
+    affecting: str | None = None
+    """A cluster that a finding is in, or that its impact lists."""
 
 
 class Found(NamedTuple):

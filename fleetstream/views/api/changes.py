@@ -10,18 +10,19 @@ from fleetstream.views.api.parameters import (
     Exact,
     Labels,
     Order,
+    Search,
     check_labels,
     has_labels,
 )
-from fleetstream.views.listing import Keyed, Listing, keyed
-from fleetstream.views.query import Partition, about, among, equal, mentions
+from fleetstream.views.listing import CountedListing, Keyed, keyed
+from fleetstream.views.query import Partition, among, equal, mentions
 from streams.findings import Operation, Severity
 from tables.findings import queries
 from tables.findings.queries import ChangeItem
 from tables.shelf import Key
 
 
-class Changes(Listing, kw_only=True):
+class Changes(CountedListing, kw_only=True):
     """A day of what was created, edited or deleted, newest first. Pods and status are left out."""
 
     path = "/api/v1/changes"
@@ -36,7 +37,7 @@ class Changes(Listing, kw_only=True):
     namespace: Exact = None
     name: Exact = None
     label: Labels = None
-    search: Annotated[str | None, about("Part of its message or reason.")] = None
+    search: Search = None
     order: Order = "key"
 
     def check(self) -> None:
@@ -60,7 +61,7 @@ class Changes(Listing, kw_only=True):
                 (self.name, change.name),
             )
             and has_labels(self.label, change.labels)
-            and mentions(self.search, change.message, change.reason)
+            and mentions(self.search, change.message, change.reason, change.cluster)
         )
 
     def rank(self, change: ChangeItem) -> Key:

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from fleetstream.views.api.parameters import Cluster, Days, Hub, Order, Policy, PolicyId
 from fleetstream.views.api.policy_names import choose
-from fleetstream.views.listing import Keyed, Listing, Row, keyed
+from fleetstream.views.listing import CountedListing, Keyed, Listing, Row, keyed
 from fleetstream.views.problems import BadParameter
 from fleetstream.views.query import Partition, about, among, paced
 from streams.fleet import State
@@ -151,7 +151,7 @@ class ComplianceHistory(_Counting, kw_only=True):
         )
 
 
-class Pairs(Listing, kw_only=True):
+class Pairs(CountedListing, kw_only=True):
     """For each pair, its worst state and its transitions on each UTC day."""
 
     path = "/api/v1/compliance/pairs"
@@ -166,13 +166,15 @@ class Pairs(Listing, kw_only=True):
         list[State] | None,
         about("One that it had on any day. Needs `policy`, `policyId` or `cluster`."),
     ] = None
+    now: Annotated[list[State] | None, about("One that it has now. It needs the same.")] = None
 
     def check(self) -> None:
-        if self.state and (self.policy, self.policy_id, self.cluster) == (None, None, None):
-            raise BadParameter("state", "needs `policy`, `policyId` or `cluster`")
+        for name in ("state", "now"):
+            if getattr(self, name) and self.policy is self.policy_id is self.cluster is None:
+                raise BadParameter(name, "needs `policy`, `policyId` or `cluster`")
 
     def admits(self, pair: PairHistory) -> bool:
-        return any(among(self.state, day.state) for day in pair.days)
+        return among(self.now, pair.now) and any(among(self.state, day.state) for day in pair.days)
 
     def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
         chosen = yield from choose(partition.fleet, self.hub, self.policy)

@@ -3,17 +3,30 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from fleetstream.views.api.parameters import ANY_OF, Cluster, Exact, Hub, Policy, PolicyId, Stale
+from fleetstream.views.api.parameters import (
+    ANY_OF,
+    Cluster,
+    Exact,
+    Hub,
+    Policy,
+    PolicyId,
+    Search,
+    Stale,
+)
 from fleetstream.views.api.policy_names import choose
-from fleetstream.views.listing import Keyed, Listing, keyed
+from fleetstream.views.listing import CountedListing, Keyed, Listing, keyed
 from fleetstream.views.query import Partition, about, among, equal, mentions
 from streams.fleet import NO_HUB, Phase, State
+from streams.times import LATEST_S
 from tables.fleet.event_log import EventKind
 from tables.fleet.queries import current
 from tables.fleet.queries.current import ClusterItem, HubItem, PolicyItem
 from tables.fleet.queries.events import EventItem, events
 from tables.fleet.queries.names import is_named
 from tables.shelf import Key
+
+# A few digits are part of many ids by chance.
+_LEAST_ID_CHARS = 8
 
 
 class Hubs(Listing, kw_only=True):
@@ -34,7 +47,7 @@ class Hubs(Listing, kw_only=True):
         return is_wanted and hub.hub != NO_HUB
 
 
-class Clusters(Listing, kw_only=True):
+class Clusters(CountedListing, kw_only=True):
     """Managed clusters and their imports, by hub and name."""
 
     path = "/api/v1/clusters"
@@ -47,8 +60,25 @@ class Clusters(Listing, kw_only=True):
     available: Annotated[bool | None, about("Whether its Available condition is True.")] = None
     kubernetes_version: Exact = None
     label: Annotated[str | None, about("`KEY=VALUE`, or `KEY` for any value.")] = None
-    search: Annotated[str | None, about("Part of its name, id or a `KEY=VALUE` label.")] = None
+    search: Annotated[
+        str | None,
+        about(
+            "Words. Each is a whole `KEY=VALUE` label, eight or more characters of its id, "
+            "or part of its name, hub, phase, version or a label."
+        ),
+    ] = None
     stale: Stale = None
+    order: Annotated[
+        Literal["key", "longest"], about("`longest` is by the time in its present phase.")
+    ] = "key"
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.order == "longest"
+
+    def rank(self, cluster: ClusterItem) -> Key:
+        since_s = cluster.stages[-1].start.timestamp() if cluster.stages else LATEST_S
+        return (f"{int(since_s):012}", *cluster.key)
 
     def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
         return keyed(current.clusters(partition.fleet, hub=self.hub, name=self.name, after=after))
@@ -64,7 +94,7 @@ class Clusters(Listing, kw_only=True):
                 (self.stale, cluster.stale),
             )
             and self._has_label(labels)
-            and mentions(self.search, cluster.name, cluster.id, *map("=".join, labels.items()))
+            and all(_has_word(cluster, word) for word in (self.search or "").split())
         )
 
     def _has_label(self, labels: dict[str, str]) -> bool:
@@ -72,6 +102,14 @@ class Clusters(Listing, kw_only=True):
             return True
         key, has_value, value = self.label.partition("=")
         return labels.get(key) == value if has_value else key in labels
+
+
+def _has_word(cluster: ClusterItem, word: str) -> bool:
+    labels = list(map("=".join, (cluster.labels or {}).items()))
+    if word.partition("=")[2]:
+        return word.casefold() in map(str.casefold, labels)
+    shown = (cluster.name, cluster.hub, cluster.phase, cluster.kubernetes_version, *labels)
+    return mentions(word, *shown, cluster.id if len(word) >= _LEAST_ID_CHARS else None)
 
 
 class Policies(Listing, kw_only=True):
@@ -95,7 +133,7 @@ class Policies(Listing, kw_only=True):
     state: Annotated[
         list[State] | None, about("A state that it has on `cluster`, or else on any cluster.")
     ] = None
-    search: Annotated[str | None, about("Part of its name or namespace.")] = None
+    search: Search = None
     stale: Stale = None
 
     def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:

@@ -22,6 +22,7 @@ from fleetstream.views.api.parameters import (
     Labels,
     Policy,
     PolicyId,
+    Search,
     check_labels,
 )
 from fleetstream.views.problems import BadParameter
@@ -74,11 +75,12 @@ class PastCompliance(_OfPairs, kw_only=True):
 
     at: At = None
     state: Annotated[list[State] | None, ANY_OF] = None
+    search: Search = None
 
     def find(self, connection: "Connection") -> object:
         from fleetstream.history.reading.pairs import intervals
 
-        filters = self.filters("state")
+        filters = self.filters("state")._replace(search=self.search)
         return self.page(intervals(connection, self.period, filters, self.place, self.limit + 1))
 
 
@@ -147,7 +149,7 @@ class PastFindings(HistoryListing, kw_only=True):
     kind: Annotated[str | None, about("Its resource's kind.")] = None
     namespace: Annotated[str | None, about("Its resource's namespace.")] = None
     name: Annotated[str | None, about("Its resource's name.")] = None
-    search: Annotated[str | None, about("Part of its title or reason.")] = None
+    search: Search = None
 
     def check(self) -> None:
         super().check()
@@ -159,9 +161,11 @@ class PastFindings(HistoryListing, kw_only=True):
         among = _among(
             self,
             *("fingerprint", "status", "severity", "reason", "cause", "incident"),
-            *("hub", "cluster", "kind", "namespace", "name"),
+            *("hub", "kind", "namespace", "name"),
         )
-        filters = Filters(among, labels=_labels(self.label), search=self.search)
+        filters = Filters(
+            among, labels=_labels(self.label), search=self.search, affecting=self.cluster
+        )
         return self.page(findings(connection, self.period, filters, self.place, self.limit + 1))
 
 
@@ -180,7 +184,7 @@ class PastChanges(HistoryListing, kw_only=True):
     kind: Exact = None
     namespace: Exact = None
     name: Exact = None
-    search: Annotated[str | None, about("Part of its message or reason.")] = None
+    search: Search = None
 
     def find(self, connection: "Connection") -> object:
         from fleetstream.history.reading.records import changes

@@ -23,6 +23,7 @@ Order = Annotated[
     Literal["key", "worst"],
     about("With `worst`, an item that changes between two pages can be missed or repeated."),
 ]
+Search = Annotated[str | None, about("Words, each of which must be part of a name or a text.")]
 ANY_OF = about("Any of these, separated by commas.")
 Labels = Annotated[list[str] | None, about("All of these, each `KEY=VALUE`, separated by commas.")]
 SEVERITY_RANKS = {name: str(rank) for rank, name in enumerate(reversed(SEVERITIES))}

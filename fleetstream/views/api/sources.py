@@ -7,9 +7,9 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec.structs import asdict
 
-from fleetstream.views.api.parameters import ANY_OF, Exact
-from fleetstream.views.listing import Keyed, Listing
-from fleetstream.views.query import Partition, about, among, equal
+from fleetstream.views.api.parameters import ANY_OF, Exact, Search
+from fleetstream.views.listing import CountedListing, Keyed
+from fleetstream.views.query import Partition, about, among, equal, mentions
 from streams.fleet import NO_HUB
 from streams.sources import Description
 from streams.times import HOUR_S, Time, moment
@@ -43,7 +43,7 @@ class _Found(NamedTuple):
     heard_s: float | None
 
 
-class Sources(Listing, kw_only=True):
+class Sources(CountedListing, kw_only=True):
     """Every cluster and hub that reports or is expected to, by name."""
 
     path = "/api/v1/sources"
@@ -52,13 +52,14 @@ class Sources(Listing, kw_only=True):
     name: Exact = None
     kind: Annotated[list[Kind] | None, ANY_OF] = None
     status: Annotated[list[Status] | None, ANY_OF] = None
+    search: Search = None
 
     def scan(self, partition: Partition, after: Key | None) -> Iterable[Keyed]:
         clusters = _sources(partition.findings, "cluster", after)
         return heapq.merge(clusters, _sources(partition.fleet, "hub", after), key=itemgetter(0))
 
     def admits(self, found: _Found) -> bool:
-        is_named = equal((self.name, found.name))
+        is_named = equal((self.name, found.name)) and mentions(self.search, found.name)
         return is_named and among(self.kind, found.kind) and among(self.status, found.status)
 
     def present(self, found: _Found) -> SourceItem:

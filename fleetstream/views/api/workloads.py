@@ -10,11 +10,12 @@ from fleetstream.views.api.parameters import (
     Exact,
     Labels,
     Namespace,
+    Search,
     check_labels,
     has_labels,
 )
-from fleetstream.views.listing import Keyed, Listing
-from fleetstream.views.query import Partition, about
+from fleetstream.views.listing import CountedListing, Keyed
+from fleetstream.views.query import Partition, about, mentions
 from streams.records import decode
 from tables.capacity.sizing import WorkloadSize
 from tables.capacity.state import SIZINGS, Sizing
@@ -23,7 +24,7 @@ from tables.shelf import Key
 _Found = tuple[str, Sizing]
 
 
-class Workloads(Listing, kw_only=True):
+class Workloads(CountedListing, kw_only=True):
     """Each container of each workload: its usage over 14 days, and what it should request."""
 
     path = "/api/v1/usage/workloads"
@@ -35,6 +36,7 @@ class Workloads(Listing, kw_only=True):
     name: Exact = None
     container: Exact = None
     label: Labels = None
+    search: Search = None
     order: Annotated[
         Literal["key", "waste", "risk"],
         about(
@@ -66,7 +68,9 @@ class Workloads(Listing, kw_only=True):
             yield from (((), (cluster, each)) for each in page)
 
     def admits(self, found: _Found) -> bool:
-        return not self.label or has_labels(self.label, decode(found[1].labels, dict[str, str]))
+        cluster, one = found
+        is_labelled = not self.label or has_labels(self.label, decode(one.labels, dict[str, str]))
+        return is_labelled and mentions(self.search, cluster, *one.key)
 
     def rank(self, found: _Found) -> Key:
         cluster, one = found

@@ -28,6 +28,8 @@ class PairHistory(Data, kw_only=True):
     cluster: str
     days: list[DayState]
     """Oldest first, without those on which the policy was not placed on the cluster."""
+    now: State | None = None
+    """Left out if the policy is no longer placed there."""
 
     @property
     def key(self) -> Key:
@@ -49,7 +51,7 @@ def pair_histories(
         ids = ids_on(owner.hub, policy_id, chosen)
         if ids == set() or (after is not None and owner.key < after[:1]):
             continue
-        if cluster is not None and not _may_have_had(table, owner.hub, cluster):
+        if cluster is not None and not may_have_had(table, owner.hub, cluster):
             continue
         calendar = days_of(table, owner, days)
         for policy in _policies(table, owner.hub) if ids is None else sorted(ids):
@@ -57,7 +59,7 @@ def pair_histories(
                 yield from _of_policy(table, owner.hub, policy, cluster, calendar, after or ())
 
 
-def _may_have_had(table: Table, hub: str, cluster: str) -> bool:
+def may_have_had(table: Table, hub: str, cluster: str) -> bool:
     """Looks for the name among the stored bytes: decoding a large hub's days takes far too long."""
     name = encode_value(cluster)
     return any(
@@ -83,7 +85,12 @@ def _of_policy(
         if days := _walk_back(ranks.get(cluster), calendar, [day.get(cluster) for day in changed]):
             name = spec.name if spec else None
             yield PairHistory(
-                hub=hub, policy_id=policy_id, policy_name=name, cluster=cluster, days=days
+                hub=hub,
+                policy_id=policy_id,
+                policy_name=name,
+                cluster=cluster,
+                days=days,
+                now=STATES.get(ranks.get(cluster)),
             )
 
 
