@@ -13,6 +13,7 @@ import msgspec
 from devenv.kafka import Kafka
 from devenv.processes import ROOT, Process, free_port, is_listening, wait_for
 from devenv.workers import FLEETSTREAM, Worker
+from fleetstream.example.demo import banner
 from fleetstream.history.database import sqlite_url
 
 STATE = ROOT / ".local"
@@ -42,6 +43,7 @@ def up(state: Path = STATE) -> str:
         remember(kafka.process)
         history_url = sqlite_url(state.absolute() / "history.db")
         config = {"kafka": {"servers": kafka.address}, "history": {"url": history_url}}
+        config["web"] = {"banner": banner("default")}
         workers = [
             Worker(state / f"worker-{number}", config, port=_preferably(port))
             for number, port in enumerate(_WORKER_PORTS, 1)

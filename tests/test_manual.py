@@ -26,7 +26,7 @@ from tests.support.replaying import AGENTS, replay
 from tests.support.timeline import Outputs, at
 from tests.support.topics import publish
 
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 COMMANDS = dict(leaf_commands())
 
 
@@ -77,6 +77,14 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if page.name not in PAGES[0].read_text()] == []
+
+
+@pytest.mark.parametrize("page", sorted((DOCS / "how-to").glob("*.md")), ids=lambda page: page.name)
+def test_the_configurations_of_a_how_to_load(page, tmp_path):
+    assert blocks(page, "sh")
+    for text in blocks(page, "yaml"):
+        (tmp_path / "config.yaml").write_text(text)
+        assert load_config(str(tmp_path / "config.yaml"), {}) != load_config(None, {})
 
 
 def test_the_example_configuration_loads(tmp_path):

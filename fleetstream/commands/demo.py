@@ -8,14 +8,15 @@ from typing import Any
 
 import click
 import orjson
+from msgspec.structs import replace
 
 from fleetstream import plugins, topology
 from fleetstream.cli.flags import cluster_flag, command, web_flags
 from fleetstream.config import Config
+from fleetstream.example import demo as example
 from fleetstream.history.database import Database, sqlite_url
 from fleetstream.history.settings import HistorySettings
 from fleetstream.history.writer import Writer
-from fleetstream.replay.recordings import play
 from fleetstream.runners.embedded import Pipeline
 from fleetstream.runners.embedded_web import serving
 from streams import topics
@@ -32,11 +33,11 @@ Latest = dict[Topic, dict[bytes | None, Any]]
 async def demo(config: Config) -> None:
     """Run the bundled example and serve its console.
 
-    The example is ten minutes recorded on a real cluster, and a generated story of three hubs.
-    Nothing else is needed: no Kafka, no cluster.
+    The example is ten minutes recorded on a real cluster, with three generated hubs and two
+    generated clusters. Nothing else is needed: no Kafka, no cluster.
     """
     pipeline = Pipeline(topology.agents(config))
-    messages = play((), config.cluster, example=True)
+    messages = example.messages(config.cluster)
     outputs = [output for message in messages for output in pipeline.feed(message, time.time())]
     latest: Latest = defaultdict(dict)
     for output in outputs:
@@ -45,7 +46,8 @@ async def demo(config: Config) -> None:
     # Never `history.url`: the example is no part of anybody's history.
     with TemporaryDirectory(prefix="fleetstream-demo-") as directory:
         history = HistorySettings(url=_write_history(Path(directory), outputs))
-        async with serving(pipeline, config.web, plugins.routes(config), history):
+        web = replace(config.web, banner=example.banner(config.cluster))
+        async with serving(pipeline, web, plugins.routes(config), history):
             click.echo(_summary(latest))
             click.echo(
                 "\nThis ran in one process. In a clone, `make up` runs it on Kafka and Faust."
@@ -75,7 +77,7 @@ def _summary(latest: Latest) -> str:
     firing.sort(key=lambda finding: SEVERITIES.index(finding["severity"]), reverse=True)
     return "\n".join(
         [
-            "Ten minutes of a real cluster, and a generated story of three hubs:\n",
+            "Ten minutes of a real cluster, with generated hubs and clusters:\n",
             f"  Hubs      {tally(topics.HUBS, 'status')}",
             f"  Clusters  {tally(topics.CLUSTERS, 'phase')}",
             f"  Policies  {len(policies)}, of which {violated} are violated",

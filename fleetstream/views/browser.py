@@ -67,10 +67,10 @@ class Session(_SessionView):
             await admit(request, self.site.access, self.sign_outs)
         except TokenNeeded:
             return json_response({"state": "signedOut"})
-        banner = {"banner": self.site.banner} if self.site.banner else {}
-        return json_response(
-            {"state": "signedIn" if self.site.access.has_token else "open"} | banner
-        )
+        site = self.site
+        state = "signedIn" if site.access.has_token else "open"
+        told = {"state": state, "banner": site.banner, "hasHistory": site.gatherer.has_history}
+        return json_response({name: value for name, value in told.items() if value})
 
     async def post(self, request: Request, **_: Any) -> Response:
         self.site.access.check_token(request)

@@ -49,6 +49,7 @@ class Gatherer:
         self._replica = replica
         self._peer_headers = peer_headers
         self._history = history
+        self.has_history = history is not None
         self._session: aiohttp.ClientSession | None = None
 
     async def answer(

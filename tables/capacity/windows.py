@@ -1,6 +1,6 @@
 """Each node's ring of windows, and the period that all of a cluster's rankings are for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from msgspec.structs import astuple
@@ -16,6 +16,7 @@ from tables.capacity.state import (
     ROSTERS,
     SHARE,
     SLOT,
+    Member,
     Node,
     Period,
     Tally,
@@ -64,10 +65,19 @@ def window_of(report: PodWindows, node: Node, times_s: tuple[float, float, float
 
 def of_pod(step: Step, node: str, uid: str) -> Iterator[tuple[Window, dict[str, Used]]]:
     """Oldest first, with the figures by container. The whole pod's are under the empty name."""
-    roster = enumerate(step.get(ROSTERS, node) or ())
-    names = {slot: each.slot.container for slot, each in roster if each and each.slot.uid == uid}
-    kept = [window for _, window in step.scan(RING, node)] if names else []
-    for window in sorted(kept, key=lambda each: each.start_s):
+    return pod_rows(step.get(ROSTERS, node) or (), (each for _, each in step.scan(RING, node)), uid)
+
+
+def pod_rows(
+    roster: Iterable[Member | None], ring: Iterable[Window], uid: str
+) -> Iterator[tuple[Window, dict[str, Used]]]:
+    """As `of_pod`. The ring is read only if the pod is in the roster."""
+    names = {
+        slot: each.slot.container
+        for slot, each in enumerate(roster)
+        if each and each.slot.uid == uid
+    }
+    for window in sorted(ring if names else (), key=lambda each: each.start_s):
         slots = np.frombuffer(window.pod_slots + window.container_slots, SLOT).tolist()
         rows = unpack([window.pods, window.containers], FIGURES)
         found = {names[slot]: rows[n].tolist() for n, slot in enumerate(slots) if slot in names}

@@ -1,5 +1,6 @@
 """The console in headless Chromium. Any error or policy violation on a page fails its test."""
 
+import csv
 from contextlib import asynccontextmanager
 
 from playwright.async_api import async_playwright, expect
@@ -47,6 +48,21 @@ class Console:
         await self.page.clock.fast_forward(10_000)
         await expect(self.main).to_have_attribute("aria-busy", "false")
 
+    async def copy(self, within):
+        await within.get_by_role("button", name="Copy the command").first.click()
+        await expect(within.locator("[data-said=Copied]")).to_be_visible()
+        return await self.page.evaluate("navigator.clipboard.readText()")
+
+    async def download(self, within):
+        """The rows of a list's CSV."""
+        async with self.page.expect_download() as started:
+            await within.get_by_role("link", name="CSV").first.click()
+        file = await (await started.value).path()
+        return list(csv.DictReader(file.read_text("utf-8-sig").splitlines(keepends=True)))
+
+    def link(self, name, within=None):
+        return (within or self.main).get_by_role("link", name=name).first
+
     def panel(self, title):
         return self.page.get_by_role("region", name=title, exact=True)
 
@@ -65,7 +81,14 @@ async def open_console():
     expect.set_options(timeout=_TIMEOUT_MS)
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
-        page = await browser.new_page(viewport={"width": 1440, "height": 900})
+        page = await browser.new_page(
+            viewport={"width": 1440, "height": 900},
+            permissions=["clipboard-read", "clipboard-write"],
+            # Times must be UTC wherever the reader is.
+            timezone_id="Asia/Kolkata",
+            # For a test's own proxy.
+            ignore_https_errors=True,
+        )
         await page.add_init_script(_REPORT_VIOLATIONS)
         await page.clock.install()
         console = Console(page)

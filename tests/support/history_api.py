@@ -1,12 +1,16 @@
 """Serves the API over a history database, and fills one with a generated past."""
 
 import random
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from functools import cache
 from itertools import groupby, product
 
 from devenv.processes import free_port
+from fleetstream.example import demo
 from fleetstream.history import schema
+from fleetstream.history.database import Database, sqlite_url
 from fleetstream.history.settings import HistorySettings
+from fleetstream.history.writer import Writer
 from fleetstream.runners.embedded_web import serving
 from fleetstream.views.settings import WebSettings
 from tests.support.timeline import START_S
@@ -135,3 +139,20 @@ def _runs(values, first_s=0):
         until_s = int(START_S) + end if end < len(values) else schema.OPEN_S
         yield value, {"from_s": int(START_S) + second if second else first_s, "until_s": until_s}
         second = end
+
+
+@asynccontextmanager
+async def served_demo(directory):
+    """What `fleetstream demo` serves."""
+    pipeline, outputs = _played_demo()
+    with closing(Database(url := sqlite_url(directory / "history.db"))) as database:
+        database.migrate()
+        assert Writer(database).write(outputs) == {}
+    async with served_history(url, pipeline, banner=demo.banner("default")) as client:
+        yield client
+
+
+@cache
+def _played_demo():
+    pipeline = Story().pipeline
+    return pipeline, [out for each in demo.messages("default") for out in pipeline.feed(each, 0)]

@@ -1,14 +1,20 @@
 """The containers that were measured lately, with what their pods ask for."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, NamedTuple
+
+from msgspec.structs import replace
 
 from fleetstream.views.api.parameters import Cluster, Hostname, Namespace
 from fleetstream.views.listing import Keyed, Listing
 from fleetstream.views.query import Partition, about, equal
+from streams.findings import UsageWindow
 from streams.records import Data
-from tables.capacity.state import ROSTERS, Description, Slot
+from streams.times import moment
+from tables.capacity.state import RING, ROSTERS, Description, Member, Slot
+from tables.capacity.windows import pod_rows
 from tables.shelf import Key
+from tables.table import Table
 
 
 class ContainerItem(Data, kw_only=True):
@@ -24,10 +30,17 @@ class ContainerItem(Data, kw_only=True):
     cpu_limit_percent: float | None = None
     memory_request_bytes: int | None = None
     memory_limit_bytes: int | None = None
+    windows: Annotated[list[UsageWindow], about("Oldest first. Memory is the working set.")] = []
+
+
+class _Found(NamedTuple):
+    item: ContainerItem
+    table: Table
+    roster: list[Member | None]
 
 
 class Containers(Listing, kw_only=True):
-    """The containers of watched pods in nodes' last windows, with their requests and limits."""
+    """The containers of watched pods, with their last windows, requests and limits."""
 
     path = "/api/v1/usage/containers"
     item_type = ContainerItem
@@ -49,16 +62,36 @@ class Containers(Listing, kw_only=True):
             # Most nodes are ruled out without being decoded.
             stored = table.get(ROSTERS.path(*node))
             if stored and all(name in stored for name in names):
+                roster = ROSTERS.decode(stored)
                 items = (
                     _item(node, each.slot, each.pod, container)
-                    for each in ROSTERS.decode(stored)
+                    for each in roster
                     if each and each.pod
                     for container in each.pod.resources
                 )
                 by_key = {(*node, i.namespace, i.pod, i.pod_uid, i.container): i for i in items}
-                yield from ((key, by_key[key]) for key in sorted(by_key) if key > start)
+                yield from (
+                    (key, _Found(by_key[key], table, roster))
+                    for key in sorted(by_key)
+                    if key > start
+                )
 
-    def admits(self, item: ContainerItem) -> bool:
+    def present(self, found: _Found) -> ContainerItem:
+        item, table, roster = found
+        ring = (window for _, window in RING.scan(table, item.cluster, item.hostname))
+        windows = [
+            UsageWindow(
+                start=moment(window.start_s),
+                end=moment(window.end_s),
+                **used[item.container]._asdict(),
+            )
+            for window, used in pod_rows(roster, ring, item.pod_uid)
+            if item.container in used
+        ]
+        return replace(item, windows=windows)
+
+    def admits(self, found: _Found) -> bool:
+        item = found.item
         return equal(
             (self.namespace, item.namespace),
             (self.pod, item.pod),

@@ -10,6 +10,7 @@ from streams.times import Time, moment
 from tables.finding_store import HEADLINES
 from tables.fleet import findings, pair_events
 from tables.fleet.queries.current import PolicyItem
+from tables.fleet.watchers import VERDICTS
 from tables.table import Table
 
 
@@ -51,7 +52,7 @@ def explained(table: Table, policy: PolicyItem, cluster: str, state: State) -> P
         namespace=policy.namespace,
         severity=policy.severity,
         state=state,
-        stale=policy.stale,
+        stale=policy.stale or cluster in policy.silent,
     )
     if state == "nonCompliant":
         key = findings.fingerprint_of(hub, findings.POLICY_VIOLATED, policy_id)
@@ -61,6 +62,9 @@ def explained(table: Table, policy: PolicyItem, cluster: str, state: State) -> P
 
 
 def _reason(table: Table, hub: str, policy_id: str, cluster: str) -> tuple[str | None, Time | None]:
+    if (verdict := VERDICTS.get(table, hub, cluster, policy_id)) and verdict.offences:
+        lines = (f"{each.resource.label}: {each.message}" for each in verdict.offences)
+        return "\n".join(lines), max(each.time for each in verdict.offences)
     shard = pair_events.PAIR_EVENTS.get(table, hub, pair_events.shard_of(cluster), policy_id) or {}
     violation = pair_events.decode(shard[cluster]).violation if cluster in shard else None
     return (violation.message, moment(violation.time_s)) if violation else (None, None)

@@ -69,11 +69,14 @@ function updateNode(kept, wanted) {
     return kept;
   }
   const { value } = wanted;
+  kept.applied ??= kept.defaultValue;
   updateAttributes(kept, wanted);
   for (const handler of HANDLERS) kept[handler] = wanted[handler];
   updateChildren(kept, [...wanted.childNodes]);
-  const isBeingTyped = kept.matches("input:focus");
-  if (kept.matches("input, select") && !isBeingTyped) kept.value = value;
+  // What is in a box is the reader's, until its filter changes by other means, as with Back.
+  if (kept.matches("select") || (kept.matches("input") && kept.applied !== value)) {
+    kept.value = kept.applied = value;
+  }
   return kept;
 }
 

@@ -21,8 +21,8 @@ export function setRecordedUntil(time) {
   recordedUntilMs = time && Date.parse(time);
 }
 
-export const secondsSince = (time) =>
-  Math.max(0, ((recordedUntilMs ?? Date.now()) - Date.parse(time)) / 1000);
+export const nowMs = () => recordedUntilMs ?? Date.now();
+export const secondsSince = (time) => Math.max(0, (nowMs() - Date.parse(time)) / 1000);
 
 export const count = (number) => whole.format(number);
 export const figure = (number) => rough.format(number);
@@ -38,14 +38,14 @@ export function percent(share) {
 }
 
 export function bytes(number) {
-  if (number === undefined) return UNKNOWN;
+  if (!Number.isFinite(number)) return UNKNOWN;
   const power = Math.max(0, Math.min(BYTE_UNITS.length - 1, Math.floor(Math.log2(number) / 10)));
   return `${figure(number / 1024 ** power)} ${BYTE_UNITS[power]}`;
 }
 
 /** From percent of a core to the units of a pod's limits. */
 export function cpu(percentOfCore) {
-  if (percentOfCore === undefined) return UNKNOWN;
+  if (!Number.isFinite(percentOfCore)) return UNKNOWN;
   if (percentOfCore < 100) return `${figure(Math.round(percentOfCore * 1000) / 100)}m`;
   return `${figure(percentOfCore / 100)} ${percentOfCore === 100 ? "core" : "cores"}`;
 }
@@ -60,7 +60,7 @@ export function quantity(text) {
 
 /** Its two largest units: `3h 20m`. */
 export function duration(seconds) {
-  if (seconds === undefined) return UNKNOWN;
+  if (!Number.isFinite(seconds)) return UNKNOWN;
   const total = Math.round(seconds);
   const first = SPANS.findIndex(([, size]) => total >= size);
   if (first < 0) return "0s";
@@ -72,9 +72,11 @@ export function duration(seconds) {
 export function age(time) {
   const seconds = secondsSince(time);
   if (seconds < 10) return "just now";
-  return `${duration(seconds).split(" ")[0]} ago`;
+  // A day is too coarse to stand alone.
+  return `${seconds < DAY_MS / 1000 ? duration(seconds).split(" ")[0] : duration(seconds)} ago`;
 }
 
+export const rfc3339 = (time) => `${new Date(time).toISOString().slice(0, 19)}Z`;
 export const timeOfDay = (time) => new Date(time).toISOString().slice(11, 19);
 export const minute = (time) => timeOfDay(time).slice(0, 5);
 export const day = (time) =>
@@ -83,3 +85,9 @@ export const moment = (time) =>
   `${day(time)} ${new Date(time).getUTCFullYear()}, ${timeOfDay(time)} UTC`;
 
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+/** Names often differ only at their ends, so it is the middle that goes. */
+export function shortened(name, most) {
+  const head = Math.floor(most / 3);
+  return name.length > most ? `${name.slice(0, head)}…${name.slice(head + 1 - most)}` : name;
+}

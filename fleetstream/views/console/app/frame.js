@@ -12,7 +12,10 @@ const SECTIONS = [
   ["compliance", "Compliance"],
   ["clusters", "Clusters"],
   ["findings", "Findings"],
+  ["changes", "Changes"],
   ["usage", "Usage"],
+  ["capacity", "Capacity"],
+  ["sources", "Sources"],
 ];
 
 export function bar({ route, session, summary, at, failure, signOut }) {
@@ -65,15 +68,25 @@ const headline = ({ status }) =>
   ({ 503: "Part of the fleet cannot be read", 400: "A filter in the address is wrong" })[status] ??
   "The data could not be loaded";
 
-export const staleNotice = (failure, at) =>
+const unfiltered = () => h("a", { href: location.hash.split("?")[0] }, "Clear the filters");
+
+export const staleNotice = (failure, at, hasOtherFilters) =>
   notice(
     `${headline(failure)}: ${failure.message}.`,
-    `This page shows what was known at ${timeOfDay(at)} UTC, and will catch up by itself.`,
+    `This page shows what was known at ${timeOfDay(at)} UTC`,
+    hasOtherFilters && " under the earlier filters",
+    failure.status === 400 ? [". ", unfiltered()] : ", and will catch up by itself.",
+  );
+
+export const signOutNotice = (failure, signOut) =>
+  notice(
+    `Signing out failed: ${failure.message}.`,
+    "The session may still be open. ",
+    h("button.button", { onclick: signOut }, "Try again"),
   );
 
 export function failurePage(failure) {
-  const unfiltered = h("a", { href: location.hash.split("?")[0] }, "Clear the filters");
-  const advice = failure.status === 400 ? unfiltered : "This page will try again by itself.";
+  const advice = failure.status === 400 ? unfiltered() : "This page will try again by itself.";
   const content = h(
     "section.panel",
     empty(headline(failure), `Cause: ${failure.message}. `, advice),

@@ -2,9 +2,16 @@
 
 import { getOne } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { count, duration, moment, percent, secondsSince } from "../app/format.js";
-import { clusterHref, href } from "../app/route.js";
-import { chart, UNITS } from "../parts/chart.js";
+import { count, duration, moment, secondsSince } from "../app/format.js";
+import {
+  clusterHref,
+  href,
+  hubHref,
+  listHref,
+  objectHref,
+  pairsHref,
+  policyHref,
+} from "../app/route.js";
 import {
   columns,
   empty,
@@ -12,41 +19,30 @@ import {
   heading,
   missingPage,
   notice,
-  padded,
   panel,
   silenceNotice,
   stack,
 } from "../parts/layout.js";
-import { impactText, stamp } from "../parts/lists.js";
-import {
-  link,
-  mark,
-  outwardLink,
-  quiet,
-  resourceName,
-  SEVERITIES,
-  severityMark,
-  tag,
-} from "../parts/marks.js";
-import { lines, table } from "../parts/table.js";
+import { beganAt, differenceText, impactText, incidentHref, stamp } from "../parts/lists.js";
+import { link, mark, quiet, resourceName, SEVERITIES, severityMark } from "../parts/marks.js";
+import { silencePanel, stepsPanel } from "../parts/steps.js";
+import { table } from "../parts/table.js";
+import { againstLimit, MEASURES } from "../parts/usage-charts.js";
 
-const PARENT = ["#/findings", "Findings"];
-const MEASURES = [
-  { title: "Memory", unit: UNITS.bytes, field: (what) => `memory${what}Bytes` },
-  { title: "CPU", unit: UNITS.cpu, field: (what) => `cpu${what}Percent` },
-];
-
-export async function findingPage({ names: [fingerprint] }) {
-  const finding = await getOne("findings", { fingerprint });
+export async function findingPage({ names: [fingerprint], filters, hasHistory }) {
+  const parent = [listHref("findings"), "Findings"];
+  const finding =
+    (await getOne("findings", { fingerprint })) ??
+    (hasHistory && (await getOne("history/findings", { fingerprint, limit: 1 })));
   if (!finding) {
-    const explanation =
-      "It has probably resolved. A hub's findings go at once, and a cluster's after a day.";
-    return missingPage("No such finding", explanation, PARENT);
+    const explanation = "It has probably resolved. Findings are listed for a day after that.";
+    return missingPage("No such finding", explanation, parent);
   }
+  const policy = await policyOf(finding);
   const { title, message, context } = finding;
   const content = [
     heading(title, {
-      parent: PARENT,
+      parent,
       marks: severityMark(finding),
       about: h("span.message", message),
     }),
@@ -56,13 +52,17 @@ export async function findingPage({ names: [fingerprint] }) {
       "wide-left",
       stack(
         stepsPanel(finding),
-        changesPanel(context.changes),
+        changesPanel(finding),
         context.metrics.map((usage) => usagePanel(usage, finding)),
-        evidencePanel(context.events),
+        evidencePanel(finding),
         context.logs.length > 0 &&
           panel("Logs", {}, h("pre", { tabindex: 0 }, context.logs.join("\n"))),
       ),
-      stack(impactPanel(finding), panel("Finding", {}, await details(finding))),
+      stack(
+        impactPanel(finding, policy),
+        panel("Finding", {}, details(finding, policy)),
+        silencePanel(finding, filters),
+      ),
     ),
   ];
   return { title, content };
@@ -73,27 +73,19 @@ const silencedNotice = ({ status, silencedUntil }) =>
   silencedUntil &&
   notice(`Silenced until ${moment(silencedUntil)}.`, "Nobody is notified before then.");
 
-function stepsPanel({ nextSteps = [], runbookUrl }) {
-  const tools = outwardLink(runbookUrl, "Runbook");
-  if (!nextSteps.length && !tools) return undefined;
-  const steps = nextSteps.map((step) => h("li.message", withCommands(step)));
-  const content = steps.length ? h("ol.steps", steps) : h("span.message", runbookUrl);
-  return panel("Next steps", { tools }, padded(content));
-}
+const policyOf = ({ hub, resource: { kind, namespace, name } }) =>
+  hub && kind === "Policy" && getOne("policies", { hub, namespace, name });
 
-/** A command is between backticks. */
-const withCommands = (step) =>
-  step.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
-
-function changesPanel(changes = []) {
+function changesPanel({ cluster, resource: { namespace }, context: { changes = [] } }) {
   if (!changes.length) return undefined;
+  const tools = link(href(["changes"], { cluster, namespace }), "Timeline");
   const what = ({ message, diff }) => [
     h("span.message", message),
     diff.map((each) => h("div.message.quiet", h("code", differenceText(each)))),
   ];
   return panel(
     "Changes",
-    { note: "Shortly before it began, the likeliest cause first" },
+    { note: "Shortly before it began, the likeliest cause first", tools },
     table(
       changes,
       (change) => `${change.time} ${change.message}`,
@@ -103,55 +95,48 @@ function changesPanel(changes = []) {
   );
 }
 
-function differenceText({ path, old, new: now }) {
-  if (old === undefined && now === undefined) return path;
-  const shown = (value) => JSON.stringify(value) ?? "none";
-  return `${path}: ${shown(old)} → ${shown(now)}`;
-}
-
 function usagePanel(usage, { cluster, resource: { namespace } }) {
-  const { pod, windows } = usage;
-  const stepMs = windows.length ? Date.parse(windows[0].end) - Date.parse(windows[0].start) : 0;
-  const drawn = ({ title, unit, field }) => {
-    const series = [
-      ["Highest", "Max"],
-      ["Average", "Avg"],
-    ].map(([name, what]) => ({
-      name,
-      points: windows.map((window) => ({ time: window.start, value: window[field(what)] })),
-    }));
-    const [peak, limit, request] = ["Peak", "Limit", "Request"].map((what) => usage[field(what)]);
-    const limits = [
-      { name: "Limit", value: limit },
-      { name: "Request", value: request === limit ? undefined : request },
-    ];
-    const against = limit ? `${percent(peak / limit)} of its limit` : "no limit";
-    return h(
-      "div",
-      h("h3", title, peak !== undefined && quiet(`Peak ${unit.format(peak)}, ${against}`)),
-      chart(`${title} of ${pod}`, { unit, stepMs, series, limits }),
-    );
+  const { pod } = usage;
+  const drawn = (measure) => {
+    const { note, drawing } = againstLimit(`${measure.title} of ${pod}`, usage, measure);
+    return h("div", h("h3", measure.title, note && quiet(note)), drawing);
   };
+  const note = usage.container && `Container ${usage.container}`;
   const tools = link(href(["usage"], { cluster, namespace, pod }), "Open in Usage");
-  return panel(`Pod ${pod}`, { tools }, h("div.pair", MEASURES.map(drawn)));
+  return panel(`Pod ${pod}`, { note, tools }, h("div.pair", MEASURES.toReversed().map(drawn)));
 }
 
-function evidencePanel(events) {
+/** Something that the finding mentions, as a link if there is a page for it. */
+function objectLink({ hub, cluster }, resource, text, tag = "a") {
+  const isManaged = hub && resource.kind === "ManagedCluster";
+  const to = isManaged ? clusterHref(hub, resource.name) : cluster && objectHref(cluster, resource);
+  return to ? h(tag, { href: to }, text) : h(tag.replace("a", "span"), text);
+}
+
+function evidencePanel(finding) {
+  const { events } = finding.context;
   if (!events.length)
     return panel("Events", {}, empty("No events", "None was recorded for this finding."));
   const reason = (event) =>
     event.type === "Warning" ? mark(SEVERITIES.WARNING, event.reason) : event.reason;
-  const on = (cluster) => (cluster ? ` on ${cluster}` : "");
   const what = ({ message, resource, cluster }) => [
     h("span.message", message),
-    lines(undefined, `${resource.kind} ${resourceName(resource)}${on(cluster)}`),
+    h(
+      "div.second",
+      objectLink(
+        { ...finding, cluster: cluster ?? finding.cluster },
+        resource,
+        `${resource.kind} ${resourceName(resource)}`,
+      ),
+      cluster && ` on ${cluster}`,
+    ),
   ];
   return panel(
     "Events",
     {},
     table(
       events,
-      (event) => `${event.time} ${event.reason} ${event.resource.name}${on(event.cluster)}`,
+      (event) => [event.time, event.reason, event.resource.name, event.cluster].join(),
       ["Time (UTC)", (event) => stamp(event.time), "tight"],
       ["Reason", reason, "tight extra"],
       ["Message", what, "prose"],
@@ -161,67 +146,73 @@ function evidencePanel(events) {
 }
 
 const tags = (items = []) => items.length > 0 && h("span.tags", items);
-const resourceTag = (resource) => tag([quiet(resource.kind), " ", resourceName(resource)]);
 
 function labelTag(pair) {
   const label = pair.join("=");
   return h("a.tag", { href: href(["findings"], { label }) }, label);
 }
 
-function impactPanel({ impact, hub, context }) {
+function impactPanel(finding, policy) {
+  const { impact, hub, reason, resource, context } = finding;
   const { services = [], workloads = [], down = [], clusters = [] } = impact;
-  const clusterTag = (name) =>
-    hub ? h("a.tag", { href: clusterHref(hub, name) }, name) : tag(name);
-  const unlisted =
-    clusters.length > 0 && impact.unit === "clusters" && impact.affected - clusters.length;
+  const resourceTag = (one) =>
+    objectLink(finding, one, [quiet(one.kind), " ", resourceName(one)], "a.tag");
+  const serviceTag = (name) =>
+    objectLink(finding, { ...resource, kind: "Service", name }, name, "a.tag");
+  const clusterTag = (name) => objectLink({ hub }, { kind: "ManagedCluster", name }, name, "a.tag");
+  const state = reason === "PolicyViolated" ? "nonCompliant" : undefined;
+  const all = policy
+    ? pairsHref({ hub, policyId: policy.policyId, state })
+    : resource.kind === "Hub" && hubHref(hub);
+  const opening = (text) => (all ? link(all, text) : text);
+  const unlisted = impact.unit === "clusters" ? impact.affected - clusters.length : 0;
+  const more = clusters.length > 0 && unlisted > 0 ? [opening(`and ${count(unlisted)} more`)] : [];
   return panel(
     "Impact",
     {},
     facts(
-      ["Affects", h("b", impactText(impact))],
-      ["Services", tags(services.map(tag))],
+      ["Affects", opening(h("b", impactText(impact)))],
+      ["Services", tags(services.map(serviceTag))],
       ["Down", tags(down.map(resourceTag))],
       ["Workloads", tags(workloads.map(resourceTag))],
-      [
-        "Clusters",
-        tags([
-          ...clusters.map(clusterTag),
-          ...(unlisted > 0 ? [quiet(`and ${count(unlisted)} more`)] : []),
-        ]),
-      ],
+      ["Clusters", tags([...clusters.map(clusterTag), ...more])],
       ["Related", tags(context.related.map(resourceTag))],
     ),
   );
 }
 
-async function details(finding) {
-  const { reason, cause, resource, cluster, hub, startsAt, endsAt, incident, labels = {} } = finding;
+function details(finding, policy) {
+  const {
+    reason,
+    cause,
+    resource,
+    cluster,
+    hub,
+    startsAt,
+    endsAt,
+    incident,
+    labels = {},
+  } = finding;
   const causeNamespace = cause?.startsWith("Node") ? undefined : resource.namespace;
   const filtered = (filters, text) => text && link(href(["findings"], filters), text);
-  const lasted = endsAt
-    ? (Date.parse(endsAt) - Date.parse(startsAt)) / 1000
-    : secondsSince(startsAt);
-  const page = await resourceHref(finding);
+  const began = beganAt(finding);
+  const lasted = endsAt ? (Date.parse(endsAt) - Date.parse(began)) / 1000 : secondsSince(began);
+  const page = policy ? policyHref(hub, policy.policyId) : resource.kind === "Hub" && hubHref(hub);
+  const name = resourceName(resource);
   return facts(
     ["Severity", mark(SEVERITIES[finding.severity])],
     ["Reason", filtered({ reason }, reason)],
     ["Cause", filtered({ cluster, namespace: causeNamespace, reason: cause }, cause)],
-    [resource.kind, page ? link(page, resourceName(resource)) : resourceName(resource)],
+    [resource.kind, page ? link(page, name) : objectLink(finding, resource, name)],
     ["In cluster", filtered({ cluster }, cluster)],
     ["On hub", filtered({ hub }, hub)],
-    ["Incident", filtered({ incident, status: "firing,resolved" }, incident)],
+    ["Incident", incident && link(incidentHref(incident), incident)],
     ["Labels", tags(Object.entries(labels).map(labelTag))],
-    ["Started", moment(startsAt)],
+    ["Began", moment(began)],
+    ["Fired", began !== startsAt && moment(startsAt)],
     ["Resolved", endsAt && moment(endsAt)],
-    [endsAt ? "Lasted" : "Firing for", duration(lasted)],
+    [endsAt ? "Lasted" : "Has lasted", duration(lasted)],
     ["Count", count(finding.count)],
     ["Fingerprint", h("code", finding.fingerprint)],
   );
-}
-
-async function resourceHref({ hub, cluster, resource: { kind, namespace, name } }) {
-  if (kind === "Node") return href(["usage"], { cluster, hostname: name });
-  if (hub && kind === "ManagedCluster") return clusterHref(hub, name);
-  const policy = hub && kind === "Policy" && (await getOne("policies", { hub, namespace, name }));
-  return policy && href(["compliance", hub, policy.policyId]);
 }

@@ -2,8 +2,9 @@
 
 import { get, getAll } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { count, duration, percent, plural, secondsSince, sum, UNKNOWN } from "../app/format.js";
-import { clusterHref, href } from "../app/route.js";
+import { count, percent, plural, sum, UNKNOWN } from "../app/format.js";
+import { clusterHref, href, hubHref, pairsHref } from "../app/route.js";
+import { importWaits } from "../parts/imports.js";
 import { columns, command, empty, noHubs, panel, stack, tile } from "../parts/layout.js";
 import { findingsTable } from "../parts/lists.js";
 import {
@@ -16,6 +17,7 @@ import {
   PHASES,
   quiet,
   SEVERITIES,
+  SOURCE_STATUSES,
   staleTag,
   STATES,
   UNDER_WAY,
@@ -28,19 +30,20 @@ const IMPORTS = 6;
 const HUBS = 12;
 
 export async function overviewPage({ summary }) {
-  const [findings, hubs, byHub, history, imports] = await Promise.all([
-    get("findings", { status: "firing", order: "worst", limit: FINDINGS }),
+  const [findings, hubs, byHub, history, imports, waitOf] = await Promise.all([
+    get("findings", { status: "firing", order: "worst", group: "incident", limit: FINDINGS }),
     getAll("hubs"),
     getAll("compliance", { by: "hub" }),
     getAll("compliance/history", { by: "hub" }),
-    get("clusters", { phase: UNDER_WAY, limit: IMPORTS }),
+    get("clusters", { phase: UNDER_WAY, order: "longest", limit: IMPORTS }),
+    importWaits(),
   ]);
   const note = "Share of pairs, by UTC day";
   const fleet = [
     hubs.length + byHub.length > 0 &&
       panel("Compliance trend", { note }, trend(history, summary.pairs)),
     hubs.length
-      ? [hubsPanel(hubs, byHub), importsPanel(imports, summary)]
+      ? [hubsPanel(hubs, byHub), importsPanel(imports, summary, waitOf)]
       : !byHub.length && panel("Hubs", {}, noHubs()),
   ];
   const content = [
@@ -53,21 +56,26 @@ export async function overviewPage({ summary }) {
 
 const total = (counts) => sum(Object.values(counts));
 const underWay = (summary) => sum(UNDER_WAY.map((phase) => summary.clusters[phase]));
-const counted = (look, number, text = look.label.toLowerCase()) =>
-  number > 0 && mark(look, `${count(number)} ${text}`);
+const counted = (to, look, number, text = look.label.toLowerCase()) =>
+  number > 0 && link(to, mark(look, `${count(number)} ${text}`));
+const IMPORTS_HREF = href(["clusters"], { phase: UNDER_WAY });
+const hubsHref = (status) => href(["sources"], { kind: "hub", status });
 
 function tiles(summary) {
   const { findings, pairs, clusters, hubs, unavailableClusters } = summary;
   const orElse = (marks, text) => (marks.some(Boolean) ? marks : quiet(text));
-  const bySeverity = Object.entries(SEVERITIES).map(([name, look]) =>
-    counted(look, findings[name]),
+  const bySeverity = Object.entries(SEVERITIES).map(([severity, look]) =>
+    counted(href(["findings"], { severity }), look, findings[severity]),
   );
-  const byState = TROUBLED.map((name) => counted(STATES[name], pairs[name]));
+  const byState = TROUBLED.map((state) =>
+    counted(pairsHref({ state }), STATES[state], pairs[state]),
+  );
+  const unavailable = href(["clusters"], { phase: "Imported", available: false });
   const byPhase = [
-    counted(STATES.nonCompliant, unavailableClusters, "unavailable"),
-    counted(PHASES.Importing, underWay(summary)),
+    counted(unavailable, STATES.nonCompliant, unavailableClusters, "unavailable"),
+    counted(IMPORTS_HREF, PHASES.Importing, underWay(summary)),
   ];
-  const silent = [counted({ tone: "bad", shape: "pause" }, hubs.inactive, "silent")];
+  const silent = [counted(hubsHref("silent"), SOURCE_STATUSES.silent, hubs.inactive)];
   const managed = total(clusters) - clusters.Detached;
   return h(
     "div.tiles",
@@ -93,7 +101,7 @@ function tiles(summary) {
       orElse(byPhase, managed ? "None is known to be down" : "None reported"),
     ),
     tile(
-      hubs.inactive ? href(["findings"], { reason: "HubSilent" }) : "#/clusters",
+      hubsHref(),
       "Hubs reporting",
       [count(hubs.active), total(hubs) > 0 && h("small", `of ${count(total(hubs))}`)],
       orElse(silent, total(hubs) ? "All are in touch" : "None reported"),
@@ -118,15 +126,16 @@ function hubsPanel(hubs, byHub) {
   const counts = new Map(byHub.map((item) => [item.hub, item]));
   const silentFirst = hubs.toSorted((a, b) => b.status.localeCompare(a.status));
   const name = ({ hub, consoleURL, grafanaURL }) =>
-    lines(link(href(["clusters"], { hub }), hub), [
+    lines(link(hubHref(hub), hub), [
       outwardLink(consoleURL, "Console"),
       outwardLink(grafanaURL, "Grafana"),
     ]);
-  const share = ({ hub }) => (counts.has(hub) ? shareCell(counts.get(hub)) : UNKNOWN);
+  const share = ({ hub }) =>
+    counts.has(hub) ? link(href(["compliance"], { hub }), shareCell(counts.get(hub))) : UNKNOWN;
   const note = hubs.length > HUBS && `${HUBS} of ${count(hubs.length)}, silent ones first`;
   return panel(
     "Hubs",
-    { note },
+    { note, tools: link(hubsHref(), `All ${count(hubs.length)}`) },
     table(
       silentFirst.slice(0, HUBS),
       ({ hub }) => hub,
@@ -137,13 +146,13 @@ function hubsPanel(hubs, byHub) {
   );
 }
 
-function importsPanel({ items, next }, summary) {
-  const tools =
-    next && link(href(["clusters"], { phase: UNDER_WAY }), `All ${count(underWay(summary))}`);
+function importsPanel({ items }, summary, waited) {
+  const tools = items.length > 0 && link(IMPORTS_HREF, `All ${count(underWay(summary))}`);
   const name = (one) =>
-    lines([link(clusterHref(one.hub, one.name), one.name), staleTag(one)], one.hub);
-  const waited = ({ stages }) =>
-    stages.length ? duration(secondsSince(stages.at(-1).start)) : UNKNOWN;
+    lines(
+      [link(clusterHref(one.hub, one.name), one.name), staleTag(one)],
+      link(hubHref(one.hub), one.hub),
+    );
   const list = table(
     items,
     ({ hub, name }) => `${hub}/${name}`,
@@ -152,5 +161,5 @@ function importsPanel({ items, next }, summary) {
     ["For", waited, "number"],
   );
   const none = empty("None", "A cluster is listed here until its import ends.");
-  return panel("Imports under way", { tools }, items.length ? list : none);
+  return panel("Imports under way", { note: "Longest first", tools }, items.length ? list : none);
 }

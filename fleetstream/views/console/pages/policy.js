@@ -1,9 +1,10 @@
-// One policy on one hub: where it fails, and what changed.
+// One policy on one hub: where it fails and why, and what changed.
 
-import { get, getOne } from "../app/api.js";
+import { getAll, getOne, getPage } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { clusterHref, href, hrefWith, policyHref } from "../app/route.js";
-import { dayGrid, HISTORY_DAYS } from "../parts/days.js";
+import { count } from "../app/format.js";
+import { hrefWith, hubHref, listHref, NO_HUB, pairsHref, policyHref } from "../app/route.js";
+import { daysPanel } from "../parts/days.js";
 import { chip } from "../parts/filters.js";
 import {
   columns,
@@ -16,27 +17,30 @@ import {
   silenceNotice,
   stack,
 } from "../parts/layout.js";
-import { eventsPanel } from "../parts/lists.js";
-import { link, STATES, tag } from "../parts/marks.js";
+import { eventsPanel, pairsTable } from "../parts/lists.js";
+import { link, resourceName, staleTag, STATES, tag } from "../parts/marks.js";
 import { policyName } from "../parts/matrix.js";
-import { standing, TROUBLED } from "../parts/shares.js";
+import { pairsIn, shareCell, standing, troubleCount, TROUBLED } from "../parts/shares.js";
+import { lines, pager, table } from "../parts/table.js";
 
-const PARENT = ["#/compliance", "Compliance"];
 const PAIRS = 20;
 const EVENTS = 15;
 
-export async function policyPage({ names: [hub, policyId], filters: { cluster, cursor } }) {
-  const state = cluster ? undefined : TROUBLED;
+export async function policyPage({ names: [hub, policyId], filters }) {
+  const { cluster } = filters;
+  const [scope, state] = [{ hub, policyId, cluster }, cluster ? undefined : TROUBLED];
+  const parent = [listHref("compliance"), "Compliance"];
   const [policy, pairs, events] = await Promise.all([
     getOne("policies", { hub, policyId }),
-    get("compliance/pairs", { hub, policyId, cluster, state, days: HISTORY_DAYS, limit: PAIRS }),
-    get("events", { hub, policyId, cluster, cursor, limit: EVENTS }),
+    getPage("compliance/states", { ...scope, state, total: true }, PAIRS, "pairs"),
+    getPage("events", scope, EVENTS),
   ]);
-  if (!policy) return missingPage("No such policy", `Hub ${hub} does not report it now.`, PARENT);
+  if (!policy) return missingPage("No such policy", `Hub ${hub} does not report it now.`, parent);
   const name = policyName(policy);
+  const describe = (pair) => ({ name: pair.cluster, href: hrefWith({ cluster: pair.cluster }) });
   const content = [
     heading(name, {
-      parent: PARENT,
+      parent,
       marks: [policy.disabled && tag("disabled"), chip("cluster", "Cluster")],
     }),
     silenceNotice(policy),
@@ -44,11 +48,11 @@ export async function policyPage({ names: [hub, policyId], filters: { cluster, c
     columns(
       "wide-left",
       stack(
-        statePanel(policy),
-        daysPanel(pairs, policy, cluster),
-        eventsPanel(events, "Cluster", cursor),
+        clustersPanel(policy, pairs, cluster),
+        await daysPanel(scope, filters, pairs.total > 0, describe),
+        hub !== NO_HUB && eventsPanel(events, "Cluster"),
       ),
-      panel("Policy", {}, details(policy, await namesakes(policy))),
+      stack(panel("Policy", {}, details(policy)), await namesakesPanel(policy)),
     ),
   ];
   return { title: name, content };
@@ -61,51 +65,58 @@ function watchersNotice({ silent = {} }) {
   return first && notice(`Unknown on ${where}.`, why);
 }
 
-async function namesakes({ hub, name, namespace }) {
-  if (name === undefined) return [];
-  const { items } = await get("policies", { name, namespace, limit: 20 });
-  return items.filter((other) => other.hub !== hub);
+function clustersPanel(policy, pairs, cluster) {
+  const counts = Object.fromEntries(
+    Object.keys(STATES).map((state) => [state, policy[state].length]),
+  );
+  if (!pairsIn(counts)) return panel("Clusters", {}, empty("None", "It is placed on no cluster."));
+  const scope = { hub: policy.hub, policyId: policy.policyId };
+  return panel(
+    "Clusters",
+    { tools: link(pairsHref(scope), `All ${count(pairsIn(counts))}`) },
+    standing(counts, scope),
+    pairs.items.length > 0 && pairsTable(pairs.items, "Policy"),
+    !cluster && pager(pairs, "cluster that is not compliant", "clusters that are not compliant"),
+  );
 }
 
-function statePanel(policy) {
-  const tagOf = (name) => h("a.tag", { href: clusterHref(policy.hub, name) }, name);
-  const inHeatmap = href(["compliance"], { hub: policy.hub, policy: policyName(policy) });
-  return panel("Clusters", {}, standing(policy, tagOf, inHeatmap));
-}
-
-function daysPanel({ items, next }, policy, cluster) {
-  const which = next ? `the first ${PAIRS} clusters` : "the clusters";
-  const note = cluster
-    ? `Worst state of each day on ${cluster}`
-    : `Worst state by day, of ${which} that were not always compliant`;
-  const none = cluster
-    ? empty("No history", `It was not placed on ${cluster} in the last ${HISTORY_DAYS} days.`)
-    : empty("Nothing changed", `Every cluster was compliant for the last ${HISTORY_DAYS} days.`);
-  const describe = ({ cluster: name }) => ({
-    name,
-    href: hrefWith({ cluster: name }),
-    now: Object.keys(STATES).find((state) => policy[state].includes(name)),
+async function namesakesPanel(policy) {
+  if (policy.name === undefined) return undefined;
+  const all = await getAll("compliance", {
+    by: "policy",
+    policy: resourceName(policy),
+    order: "worst",
   });
-  return panel("What changed", { note }, items.length ? dayGrid(items, describe) : none);
+  const others = all.filter(({ hub }) => hub !== policy.hub);
+  const name = (one) => lines([link(policyHref(one.hub, one.group), one.hub), staleTag(one)]);
+  const violations = (one) =>
+    troubleCount(one, "nonCompliant", { hub: one.hub, policyId: one.group });
+  const list = table(
+    others,
+    (one) => `${one.hub}/${one.group}`,
+    ["Hub", name, "main"],
+    ["Violations", violations, "number"],
+    ["Compliant", shareCell, "number"],
+  );
+  return others.length > 0 && panel("Also on", {}, list);
 }
 
-const details = (policy, others) =>
-  facts(
-    ["Hub", policy.hub],
+function details(policy) {
+  const groups = (by, names = []) =>
+    names.length > 0 &&
+    h(
+      "span.tags",
+      names.map((name) => h("a.tag", { href: pairsHref({ [by]: name }) }, name)),
+    );
+  return facts(
+    ["Hub", link(hubHref(policy.hub), policy.hub)],
     ["Engine", policy.engine],
     ["Namespace", policy.namespace],
     ["Severity", policy.severity],
     ["Remediation", policy.remediation],
-    ["Standards", policy.standards?.join(", ")],
-    ["Categories", policy.categories?.join(", ")],
-    ["Controls", policy.controls?.join(", ")],
+    ["Standards", groups("standard", policy.standards)],
+    ["Categories", groups("category", policy.categories)],
+    ["Controls", groups("control", policy.controls)],
     ["Id", h("code", policy.policyId)],
-    [
-      "Also on",
-      others.length > 0 &&
-        h(
-          "span.tags",
-          others.map((one) => link(policyHref(one.hub, one.policyId), one.hub)),
-        ),
-    ],
   );
+}

@@ -1,13 +1,13 @@
 // What a cluster, a node, a namespace or a pod consumes, and who consumes the most.
 
-import { get, getAll } from "../app/api.js";
+import { csvHref, get, getAll } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { bytes, cpu, secondsSince } from "../app/format.js";
-import { href } from "../app/route.js";
+import { bytes, cpu, minute, secondsSince } from "../app/format.js";
+import { changing, href, without } from "../app/route.js";
 import { choice, filterBar, nameBox, namesOrAll, segments } from "../parts/filters.js";
 import { columns, command, empty, heading, notice, panel } from "../parts/layout.js";
-import { ago, tag } from "../parts/marks.js";
-import { lines, table } from "../parts/table.js";
+import { ago, link, tag } from "../parts/marks.js";
+import { csvLink, lines, table } from "../parts/table.js";
 import { usageCharts } from "../parts/usage-charts.js";
 
 const TOP = 10;
@@ -45,7 +45,9 @@ export async function usagePage({ filters }) {
       choice(
         "cluster",
         "Cluster",
-        clusters.length === 1 ? [["", clusters[0]]] : namesOrAll(clusters),
+        clusters.length === 1 && cluster === clusters[0]
+          ? [[filters.cluster ?? "", cluster]]
+          : namesOrAll(clusters),
         ["hostname", "namespace", "pod"],
       ),
       nameBox(
@@ -66,9 +68,9 @@ export async function usagePage({ filters }) {
         pods.map((one) => one.pod),
       ),
       (hostname || namespace || pod) &&
-        h("a.button", { href: href(["usage"], { cluster: filters.cluster }) }, "Whole cluster"),
+        h("a.button", changing(without("hostname", "namespace", "pod")), "Whole cluster"),
     ),
-    troubledNotice(troubled),
+    troubledNotice(troubled, cluster),
     charts ||
       h(
         "section.panel",
@@ -82,6 +84,12 @@ export async function usagePage({ filters }) {
         ["", "CPU"],
         ["memory", "Memory"],
       ]),
+      ["namespace", "pod", "hostname"].map((by) =>
+        csvLink(
+          csvHref("usage/top", { by, measure, cluster, limit: SUGGESTIONS }),
+          `CSV of ${by === "hostname" ? "node" : by}s`,
+        ),
+      ),
     ),
     columns(
       "thirds",
@@ -103,15 +111,30 @@ const nothingMeasured = () =>
     ". The first window closes a minute or two after the first poll.",
   );
 
-function troubledNotice({ items, next }) {
+function troubledNotice({ items, next }, shownCluster) {
   if (!items.length) return undefined;
-  const each = items.map(({ hostname, status, lastPoll }, index) => [
+  const each = items.map(({ cluster, hostname, status, lastPoll }, index) => [
     index > 0 && ", ",
-    status === "silent"
-      ? [`${hostname} (last polled `, ago(lastPoll), ")"]
-      : `${hostname} (polls fail)`,
+    `${hostname} in ${cluster} (`,
+    status === "silent" ? ["last polled ", ago(lastPoll), ")"] : "polls fail)",
   ]);
-  return notice("Figures are missing or stale", "for ", each, next ? " and more." : ".");
+  const all = link(
+    href(["sources"], { cluster: shownCluster, nodes: "all" }),
+    next ? "more" : "All",
+  );
+  return notice(
+    "Figures are missing or stale",
+    "for ",
+    each,
+    next ? [" and ", all, "."] : [". ", all],
+  );
+}
+
+/** A cluster's rankings are all of one window, but two clusters' need not be. */
+function periodOf(items) {
+  const [{ start, end }] = items;
+  const isShared = items.every((one) => one.start === start && one.end === end);
+  return isShared ? `${minute(start)} to ${minute(end)}` : "Each cluster's latest full window";
 }
 
 const isStale = ({ start, end }) =>
@@ -152,7 +175,7 @@ function consumersPanel(title, note, all, field, measure, shownCluster) {
   const key = (one) => [one.cluster, one.hostname, one.namespace, one.pod].join("/");
   return panel(
     title,
-    { note },
+    { note: [periodOf(items), note].filter(Boolean).join(". ") },
     table(items, key, ["Name", name, "main"], [unit, amount, "number"]),
   );
 }

@@ -1,7 +1,8 @@
 // Controls that read and write the filters in the URL.
 
 import { h } from "../app/dom.js";
-import { currentRoute, hrefWith, setFilters } from "../app/route.js";
+import { rfc3339 } from "../app/format.js";
+import { changing, currentRoute, setFilters, without } from "../app/route.js";
 
 // A pause in typing.
 const PAUSE_MS = 200;
@@ -15,9 +16,15 @@ const labelled = (name, label, ...control) =>
   h("label.field", { "data-key": name }, h("span", label), control);
 
 /** `resets` names the filters that make no sense once this one has changed. */
-function changer(name, resets = []) {
-  const cleared = Object.fromEntries(resets.map((other) => [other, undefined]));
-  return ({ target }) => setFilters({ ...cleared, [name]: target.value.trim() || undefined });
+function changer(name, resets = [], { read = (text) => text, isTyped } = {}) {
+  return ({ target }) => {
+    clearTimeout(typing);
+    target.applied = target.value.trim();
+    const value = target.applied ? read(target.applied) : undefined;
+    if (value === valueOf(name)) return;
+    // Only the first key of a search is a step in the history.
+    setFilters({ ...without(...resets), [name]: value }, { isTyped: isTyped && valueOf(name) });
+  };
 }
 
 function whenPaused(change) {
@@ -26,6 +33,12 @@ function whenPaused(change) {
     const { hash } = location;
     typing = setTimeout(() => hash === location.hash && change(event), PAUSE_MS);
   };
+}
+
+/** The handlers of a box that applies at a pause in typing, or when it is left. */
+function typed(name, resets, read) {
+  const change = changer(name, resets, { read, isTyped: true });
+  return { oninput: whenPaused(change), onchange: change };
 }
 
 export const searchBox = (name, label, resets) =>
@@ -37,8 +50,16 @@ export const searchBox = (name, label, resets) =>
     value: valueOf(name),
     autocomplete: "off",
     spellcheck: "false",
-    oninput: whenPaused(changer(name, resets)),
+    ...typed(name, resets),
   });
+
+/** A time to the second, in UTC whatever the browser's zone. */
+export function timeBox(name, label, { shown = valueOf(name), resets } = {}) {
+  const value = Date.parse(shown) >= 0 ? rfc3339(shown).slice(0, -1) : undefined;
+  const attributes = { type: "datetime-local", step: 1, value, "aria-label": `${label} (UTC)` };
+  const handlers = typed(name, resets, (text) => `${text.padEnd(19, ":00")}Z`);
+  return labelled(name, `${label} (UTC)`, h("input", { ...attributes, ...handlers }));
+}
 
 /** For a whole name, out of too many to list. It applies on Enter, or when it is left. */
 export function nameBox(name, label, suggestions = [], resets = []) {
@@ -71,8 +92,8 @@ export const namesOrAll = (names) => [["", "All"], ...names.map((name) => [name,
 export function segments(name, label, options) {
   const segment = ([value, ...text]) => {
     const isCurrent = value === (valueOf(name) ?? "");
-    const href = hrefWith({ [name]: value || undefined });
-    return h("a", { href, "aria-current": isCurrent && "true" }, text);
+    const attributes = changing({ [name]: value || undefined });
+    return h("a", { ...attributes, "aria-current": isCurrent && "true" }, text);
   };
   return h(
     "div.segments",
@@ -81,10 +102,38 @@ export function segments(name, label, options) {
   );
 }
 
-/** A filter that came with a link, and has no control of its own. */
-export function chip(name, label) {
-  const value = valueOf(name);
-  if (value === undefined) return undefined;
-  const attributes = { href: hrefWith({ [name]: undefined }), title: "Remove this filter" };
-  return h("a.button.chip", { ...attributes, "data-key": name }, `${label}: ${value} ×`);
+/** A filter that came with a link, and has no control of its own. `others` go with it. */
+export function chip(name, label, { text = valueOf(name), others = [] } = {}) {
+  if (valueOf(name) === undefined) return undefined;
+  const attributes = { ...changing(without(name, ...others)), title: "Remove this filter" };
+  return h("a.button.chip", { ...attributes, "data-key": name }, `${label}: ${text} ×`);
 }
+
+/** The boxes for whose something is. `items` each have `cluster`, `namespace` and `labels`. */
+export const scopeBoxes = (items) => [
+  nameBox(
+    "cluster",
+    "Cluster",
+    items.map((one) => one.cluster),
+  ),
+  nameBox(
+    "namespace",
+    "Namespace",
+    items.map((one) => (one.resource ?? one).namespace),
+  ),
+  nameBox(
+    "team",
+    "Team",
+    items.map((one) => one.labels?.team),
+  ),
+  chip("label", "Label"),
+];
+
+export const SCOPE = ["cluster", "namespace", "team", "label"];
+
+/** What those boxes say, as the API's parameters. */
+export const scopeOf = ({ cluster, namespace, team, label }) => ({
+  cluster,
+  namespace,
+  label: [team && `team=${team}`, label].filter(Boolean).join() || undefined,
+});

@@ -1,8 +1,8 @@
 // Policies by clusters. Where clusters outnumber columns, a column holds several and opens up.
 
 import { h } from "../app/dom.js";
-import { count, plural, sum } from "../app/format.js";
-import { clusterHref, hrefWith, policyHref } from "../app/route.js";
+import { count, plural, shortened, sum } from "../app/format.js";
+import { changing, clusterHref, pairsHref, policyHref, without } from "../app/route.js";
 import { tipped } from "../app/tips.js";
 import { noMatches } from "./layout.js";
 import { quiet, staleTag, STATES } from "./marks.js";
@@ -14,24 +14,30 @@ const FIRST_ROWS = 20;
 const COLUMN_PX = 26;
 const WIDEST_COLUMN_PX = 40;
 const HUB_GAP_PX = 6;
-const MARGINS_PX = 260;
+const MARGINS_PX = 330;
+const LETTER_PX = 8;
+const STALE_PX = 48;
+const UPRIGHT_CHARS = 24;
 // On a narrower screen it scrolls.
 const FEWEST_COLUMNS = 40;
 // The share of a column's clusters in violation, from which each deeper shade is used.
 const SHADES = [0, 0.1, 0.5];
 
+export const ZOOM = ["zoom", "zoomed", "pin"];
+export const HEATMAP_FILTERS = ["policy", "cluster", ...ZOOM];
 const GLYPHS = { compliant: "·", nonCompliant: "×", pending: "…", unknown: "?" };
 
 export const stateCell = (state, attributes, tag = "span") =>
   h(`${tag}.cell`, { class: state, ...attributes }, GLYPHS[state]);
 
-export const cellLegend = (blank) =>
+export const cellLegend = (blank, hatched) =>
   h(
     "span.marks",
     Object.entries(STATES).map(([state, { label }]) =>
       h("span.mark", stateCell(state, { "aria-hidden": "true" }), label),
     ),
     h("span.mark", h("span.cell.unplaced"), blank),
+    h("span.mark", h("span.cell.unplaced", { "data-stale": true }), hatched),
   );
 
 export function heatmap(matrices, filters) {
@@ -41,23 +47,30 @@ export function heatmap(matrices, filters) {
     Math.floor((room - HUB_GAP_PX * matrices.length) / COLUMN_PX),
   );
   const { groups, size, rows } = arrange(matrices, filters, mostColumns);
-  if (!rows.length) return noMatches("pairs", "#/compliance");
+  if (!rows.length) return noMatches("pairs", HEATMAP_FILTERS);
   const shown = filters.rows === "all" ? rows : rows.slice(0, FIRST_ROWS);
+  const columnPx = columnWidth(groups, room);
   const grid = h(
     "table.heatmap",
-    { style: { "--column": `${columnWidth(groups, room)}px` } },
+    { style: { "--column": `${columnPx}px` } },
     h(
       "thead",
-      h("tr", h("td.corner"), groups.map(hubHead)),
+      h(
+        "tr",
+        h("td.corner"),
+        groups.map((group) => hubHead(group, columnPx)),
+        h("td.total"),
+      ),
       h(
         "tr.clusters",
         h("td.corner"),
-        groups.map((group) => group.columns.map((c) => columnHead(group, c))),
+        groups.map((group) => group.columns.map((c) => columnHead(group, c, filters.order))),
+        h("th.total", { scope: "col" }, "Violations"),
       ),
     ),
     h(
       "tbody",
-      shown.map((row) => policyRow(row, groups, size)),
+      shown.map((row) => policyRow(row, groups, size, filters.pin)),
     ),
   );
   const label = "Heat map. Arrow keys move between cells.";
@@ -69,7 +82,7 @@ export function heatmap(matrices, filters) {
     ),
     h(
       "footer",
-      cellLegend("Not placed"),
+      cellLegend("Not placed", "Stale"),
       quiet(extent(groups, size, rows, shown)),
       rowsSwitch(rows, shown),
     ),
@@ -93,47 +106,84 @@ function extent(groups, size, rows, shown) {
 function rowsSwitch(rows, shown) {
   if (rows.length <= FIRST_ROWS) return undefined;
   const isCut = shown.length < rows.length;
-  const href = hrefWith({ rows: isCut ? "all" : undefined });
-  return h("a.button", { href }, isCut ? "Show all policies" : "Show fewer");
+  return h(
+    "a.button",
+    changing({ rows: isCut ? "all" : undefined }),
+    isCut ? "Show all policies" : "Show fewer",
+  );
 }
 
-const hubHead = (group) =>
+const isNarrow = ({ hub, columns, stale }, columnPx) =>
+  columns.length * columnPx <
+  LETTER_PX * Math.min(UPRIGHT_CHARS, hub.length) + (stale ? STALE_PX : 0);
+
+const hubHead = (group, columnPx) =>
   h(
     "th.hub",
-    { scope: "colgroup", colspan: group.columns.length, title: group.hub },
+    {
+      scope: "colgroup",
+      colspan: group.columns.length,
+      title: group.hub,
+      class: isNarrow(group, columnPx) && "upright",
+    },
     h(
       "div",
-      h("a", { href: hrefWith({ hub: group.hub, range: undefined }) }, group.hub),
+      h(
+        "a",
+        changing({ ...without(...ZOOM), zoom: group.hub }),
+        shortened(group.hub, UPRIGHT_CHARS),
+      ),
       staleTag(group),
     ),
   );
 
-const zoomHref = ({ hub }, { first, last }) => hrefWith({ hub, range: `${first}-${last}` });
+/** By the clusters' names, since their ranks change. */
+const zoomingTo = ({ hub, clusters }, { indexes }, pin) =>
+  changing({ zoom: hub, zoomed: indexes.map((index) => clusters[index]).join(), pin });
 const edge = (group, column) => (column === group.columns[0] ? "edge" : undefined);
 
-function columnHead(group, column) {
+function columnHead(group, column, order) {
   const { indexes, first, last } = column;
-  const name = group.clusters[indexes[0]];
-  const [href, text] =
-    indexes.length > 1
-      ? [zoomHref(group, column), `${count(first)}–${count(last)}`]
-      : [clusterHref(group.hub, name), name];
-  return h(
-    "th",
-    { scope: "col", class: edge(group, column) },
-    h("a", { href, ...tipped(text) }, text),
-  );
+  const [name, lastName] = [indexes[0], indexes.at(-1)].map((index) => group.clusters[index]);
+  const head = (attributes, text, tip = text) =>
+    h(
+      "th",
+      { scope: "col", class: edge(group, column) },
+      h("a", { ...attributes, ...tipped(tip) }, text),
+    );
+  const short = shortened(name, UPRIGHT_CHARS);
+  if (indexes.length === 1) return head({ href: clusterHref(group.hub, name) }, short, name);
+  if (order === "name")
+    return head(zoomingTo(group, column), `${short} …`, `${name} to ${lastName}`);
+  return head(zoomingTo(group, column), `${count(first)}–${count(last)}`);
 }
 
-function policyRow(row, groups, size) {
-  const href = policyHref(row.worst.hub, row.worst.policy.policyId);
+function policyRow(row, groups, size, pin) {
   const cells = groups.map((group) =>
     group.columns.map((column) =>
       h("td", { class: edge(group, column) }, cell(row, group, column, size)),
     ),
   );
-  const head = h("a", { href, ...tipped(row.key) }, row.name);
-  return h("tr", { "data-key": row.key }, h("th", { scope: "row" }, head), cells);
+  const head = h(
+    "a",
+    { href: row.href, ...tipped(row.key), "data-focus": row.key === pin },
+    row.name,
+  );
+  const everywhere = tipped(
+    `${row.name}: ${plural(row.nonCompliant, "violation")} here`,
+    "Opens all of them",
+  );
+  const href = pairsHref({ ...row.scope, state: "nonCompliant" });
+  const total = row.nonCompliant
+    ? h("a", { href, ...everywhere }, count(row.nonCompliant))
+    : quiet("0");
+  return h(
+    "tr",
+    { "data-key": row.key },
+    h("th", { scope: "row" }, head),
+    cells,
+    h("td.total", total),
+  );
 }
 
 function cell(row, group, column, size) {
@@ -149,12 +199,14 @@ function cell(row, group, column, size) {
   const stale = group.stale && "Stale: its hub is silent";
   if (isOne && size === 1) {
     const href = policyHref(group.hub, policy.policyId, cluster);
-    return stateCell(worst, { href, ...tipped(where, STATES[worst].label, stale) }, "a");
+    const tip = tipped(where, STATES[worst].label, stale);
+    return stateCell(worst, { href, "data-stale": group.stale, ...tip }, "a");
   }
   const present = Object.entries(counts).filter(([, number]) => number);
   const detail = present.map(([state, number]) => `${STATES[state].label}: ${count(number)}`);
   const attributes = {
-    href: zoomHref(group, column),
+    ...zoomingTo(group, column, row.key),
+    "data-stale": group.stale,
     "data-pooled": true,
     ...tipped(where, ...detail, stale),
   };

@@ -18,6 +18,7 @@ const SHAPES = {
   pause: ["M6 4.5v7M10 4.5v7"],
   live: ["", DOT],
   theme: [RING, "M8 2a6 6 0 0 1 0 12z"],
+  copy: ["M6 6h7v8H6zM3.5 10H3V2h7v1.5"],
   outward: ["M5 11l6-6M6 5h5v5"],
 };
 

@@ -1,6 +1,7 @@
 // The blocks that pages are made of.
 
 import { h } from "../app/dom.js";
+import { changing, NO_HUB, without } from "../app/route.js";
 import { icon } from "./icons.js";
 import { link } from "./marks.js";
 
@@ -14,10 +15,11 @@ export const heading = (title, { parent, marks, about } = {}) =>
     about && h("p.about", about),
   );
 
-export const panel = (title, { note, tools } = {}, ...content) =>
+/** With `reveal`, a page that is opened begins at this panel. */
+export const panel = (title, { note, tools, reveal } = {}, ...content) =>
   h(
     "section.panel",
-    { "data-key": title, "aria-label": title },
+    { "data-key": title, "aria-label": title, "data-reveal": reveal },
     h("header", h("h2", title), note && h("p.note", note), tools && h("div.tools", tools)),
     content,
   );
@@ -32,9 +34,6 @@ export const empty = (title, ...explanation) =>
 
 export const notice = (title, ...text) =>
   h("p.notice", icon("triangle"), h("span", h("strong", title), " ", text));
-
-/** The `hub` of the policies that clusters' own watchers report. */
-export const NO_HUB = "(no hub)";
 
 /** What has no hub comes from a cluster's watcher. */
 export function silenceNotice({ stale, hub, cluster }) {
@@ -53,7 +52,11 @@ export const facts = (...pairs) =>
   );
 
 export const tile = (href, label, value, ...detail) =>
-  h("a.tile", { href }, h("span.label", label), h("span.value", value), h("span.detail", detail));
+  h(
+    "div.tile",
+    h("a", { href }, h("span.label", label), h("span.value", value)),
+    h("span.detail", detail),
+  );
 
 export const missingPage = (title, explanation, parent = ["#/", "Overview"]) => ({
   title,
@@ -72,5 +75,28 @@ export const noHubs = () =>
     " reports compliance too.",
   );
 
-export const noMatches = (what, href) =>
-  empty(`No ${what} match these filters`, link(href, "Clear the filters"));
+export const noHistory = () =>
+  empty(
+    "No history is kept",
+    "Set ",
+    command("history.url"),
+    " to the database that ",
+    command("fleetstream sink sql"),
+    " writes, or give ",
+    command("fleetstream run"),
+    " a ",
+    command("--data-dir"),
+    ".",
+  );
+
+/** `names` are the filters that this list has. */
+export const noMatches = (what, names) =>
+  empty(`No ${what} match these filters`, h("a", changing(without(...names)), "Clear the filters"));
+
+/** Links between the pages of a section. Each is an address and a name. */
+export const tabs = (current, ...pages) =>
+  h(
+    "nav.segments",
+    { "aria-label": "Pages of this section" },
+    pages.map(([href, name]) => h("a", { href, "aria-current": name === current && "page" }, name)),
+  );

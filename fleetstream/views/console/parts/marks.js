@@ -26,6 +26,16 @@ export const PHASES = {
   Imported: look("Imported", "good", "check"),
   Detached: look("Detached", "idle", "dash"),
 };
+export const SOURCE_STATUSES = {
+  reporting: look("Reporting", "good", "check"),
+  silent: look("Silent", "bad", "pause"),
+  neverReported: look("Never reported", "bad", "question"),
+  usageOnly: look("Usage only", "idle", "dash"),
+};
+export const NODE_STATUSES = {
+  failing: look("Polls fail", "bad", "cross"),
+  silent: look("Poller is silent", "bad", "pause"),
+};
 export const UNDER_WAY = ["Provisioning", "WaitForImporting", "Importing", "Available"];
 
 export const mark = ({ label, tone, shape }, text = label) =>

@@ -1,31 +1,45 @@
 // Arranges the hubs' matrices as the rows and columns of a heat map, however many clusters they have.
 
 import { sum } from "../app/format.js";
+import { pairsHref, policyHref } from "../app/route.js";
 import { resourceName } from "./marks.js";
+import { addUp, TROUBLED } from "./shares.js";
 
 export const STATE_OF = { c: "compliant", n: "nonCompliant", p: "pending", u: "unknown" };
 // One violation outweighs any number of pending or unknown pairs.
 const WEIGHTS = { n: 1, p: 1e-4, u: 1e-8 };
 const COLUMN_SIZES = [1, 2, 5];
 
-const includes = (text, search = "") => text.toLowerCase().includes(search.toLowerCase());
 export const policyName = (policy) => policy.name ?? policy.policyId;
 
-/** `range` is `FIRST-LAST`, counted from 1 in the order in which a hub's clusters are shown. */
-export function arrange(matrices, { policy, cluster, order, range }, mostColumns) {
+function hasWords(text, search = "") {
+  const words = search.toLowerCase().split(/\s+/);
+  return words.every((word) => text.toLowerCase().includes(word));
+}
+
+/** `zoom` is a hub, and `zoomed` names some of its clusters. The row `pin` comes first. */
+export function arrange(matrices, { policy, cluster, order, zoom, zoomed, pin }, mostColumns) {
+  const chosen = zoomed && new Set(zoomed.split(","));
+  const isShown = (name) => hasWords(name, cluster) && (!chosen || chosen.has(name));
   const hubs = matrices
+    .filter(({ hub }) => zoom === undefined || hub === zoom)
     .map((matrix) => ({
       ...matrix,
-      policies: matrix.policies.filter((each) => includes(policyName(each), policy)),
+      policies: matrix.policies.filter((each) => hasWords(policyName(each), policy)),
     }))
-    .map((hub) => ({ ...hub, ...clustersShown(hub, cluster, order, range) }))
+    .map((hub) => ({ ...hub, shown: clustersShown(hub, isShown, order) }))
     .filter(({ shown }) => shown.length);
   const size = columnSize(hubs, mostColumns);
   const groups = hubs.map((hub) => ({ ...hub, columns: columnsOf(hub, size) }));
-  return { groups, size, rows: rowsOf(groups) };
+  const rows = rowsOf(groups).sort((a, b) => (b.key === pin) - (a.key === pin));
+  return { groups, size, rows };
 }
 
-function clustersShown({ clusters, policies }, search, order, range) {
+/** Every policy's name across all hubs, the worst first. */
+export const rankPolicies = (matrices) =>
+  rowsOf(matrices.map((matrix) => ({ ...matrix, shown: [...matrix.clusters.keys()] })));
+
+function clustersShown({ clusters, policies }, isShown, order) {
   const weights = new Float64Array(clusters.length);
   const isPlaced = new Uint8Array(clusters.length);
   for (const { states } of policies) {
@@ -34,10 +48,8 @@ function clustersShown({ clusters, policies }, search, order, range) {
       isPlaced[index] |= states[index] !== "-";
     }
   }
-  const indexes = [...clusters.keys()].filter((i) => isPlaced[i] && includes(clusters[i], search));
-  if (order !== "name") indexes.sort((a, b) => weights[b] - weights[a]);
-  const [, first = 1, last = Infinity] = /^([1-9]\d*)-(\d+)$/.exec(range) ?? [];
-  return { shown: indexes.slice(first - 1, last), skipped: first - 1 };
+  const indexes = [...clusters.keys()].filter((i) => isPlaced[i] && isShown(clusters[i]));
+  return order === "name" ? indexes : indexes.sort((a, b) => weights[b] - weights[a]);
 }
 
 /** The fewest clusters to a column, in round numbers, at which all columns fit. */
@@ -51,35 +63,43 @@ function columnSize(hubs, mostColumns) {
   }
 }
 
-const columnsOf = ({ shown, skipped }, size) =>
+const columnsOf = ({ shown }, size) =>
   Array.from({ length: Math.ceil(shown.length / size) }, (_, number) => {
     const indexes = shown.slice(number * size, (number + 1) * size);
-    const first = skipped + number * size + 1;
+    const first = number * size + 1;
     return { indexes, first, last: first + indexes.length - 1 };
   });
 
 /** Hubs have their own ids for a policy, so one row holds the policies of one name. */
 function rowsOf(groups) {
   const rows = new Map();
-  for (const { hub, policies, shown } of groups) {
+  for (const { hub, policies, shown, stale } of groups) {
     for (const policy of policies) {
       const counts = tally(policy, shown);
       if (!sum(Object.values(counts))) continue;
       let key = resourceName({ ...policy, name: policyName(policy) });
       // A policy that was deleted and made again can be listed twice for a moment.
       if (rows.get(key)?.byHub.has(hub)) key += policy.policyId;
-      if (!rows.has(key))
-        rows.set(key, { key, name: policyName(policy), byHub: new Map(), weight: 0 });
-      const row = rows.get(key);
-      const weight = sum(
-        Object.entries(WEIGHTS).map(([letter, w]) => w * counts[STATE_OF[letter]]),
-      );
-      row.byHub.set(hub, policy);
-      row.weight += weight;
-      if (!row.worst || weight > row.worst.weight) row.worst = { hub, policy, weight };
+      if (!rows.has(key)) rows.set(key, { key, policy, byHub: new Map(), parts: [] });
+      rows.get(key).byHub.set(hub, policy);
+      rows.get(key).parts.push({ ...counts, stale });
     }
   }
-  return [...rows.values()].sort((a, b) => b.weight - a.weight || a.name.localeCompare(b.name));
+  const summed = [...rows.values()].map(withTotals);
+  return summed.sort((a, b) => b.weight - a.weight || a.name.localeCompare(b.name));
+}
+
+/** `scope` filters the list of its pairs. It is `stale` if any of its hubs is silent. */
+function withTotals({ key, policy, byHub, parts }) {
+  const [counts, name] = [addUp(parts), policyName(policy)];
+  const weight = sum(Object.entries(WEIGHTS).map(([letter, w]) => w * counts[STATE_OF[letter]]));
+  const [[hub], another] = byHub;
+  const scope =
+    another && policy.name ? { policy: resourceName(policy) } : { hub, policyId: policy.policyId };
+  const href = another
+    ? pairsHref({ ...scope, state: TROUBLED })
+    : policyHref(hub, policy.policyId);
+  return { ...counts, key, name, byHub, weight, scope, href, stale: parts.some((p) => p.stale) };
 }
 
 export function tally({ states }, indexes) {

@@ -2,14 +2,14 @@
 
 import { h, svg } from "../app/dom.js";
 import { count, day, DAY_MS, percent, sum } from "../app/format.js";
+import { href, listHref, pairsHref } from "../app/route.js";
 import { chart, UNITS } from "./chart.js";
-import { empty, facts, padded } from "./layout.js";
+import { empty, padded, tabs } from "./layout.js";
 import { link, mark, quiet, STATES } from "./marks.js";
 import { place } from "./scale.js";
 
 // A sparkline that filled its height with less than this would make a ripple look like a storm.
 const LEAST_SPAN = 0.1;
-const MOST_NAMES = 30;
 const NAMES = Object.keys(STATES);
 
 export const TROUBLED = NAMES.filter((name) => name !== "compliant");
@@ -19,43 +19,67 @@ export const shareOf = (counts) => counts.compliant / pairsIn(counts);
 export const addUp = (items) =>
   Object.fromEntries(NAMES.map((name) => [name, sum(items.map((item) => item[name]))]));
 
-function stateBar(counts) {
+function stateBar(counts, format = count) {
   const present = NAMES.filter((name) => counts[name]);
-  const text = present.map((name) => `${STATES[name].label} ${count(counts[name])}`).join(", ");
+  const text = present.map((name) => `${STATES[name].label} ${format(counts[name])}`).join(", ");
   const part = (name) => h("span", { class: name, style: { "flex-grow": counts[name] } });
   return h("span.state-bar", { role: "img", title: text, "aria-label": text }, present.map(part));
 }
 
-export const shareCell = (counts) =>
-  h("span.share", stateBar(counts), h("span", percent(shareOf(counts))));
+export const shareCell = (counts, format) =>
+  h("span.share", stateBar(counts, format), h("span", percent(shareOf(counts))));
 
-export const stateCounts = (counts) =>
-  h(
-    "span.marks",
-    NAMES.map((name) =>
-      mark(STATES[name], [h("b", count(counts[name])), STATES[name].label.toLowerCase()]),
-    ),
+export const complianceTabs = (current) =>
+  tabs(
+    current,
+    [listHref("compliance"), "Heat map"],
+    [pairsHref({ state: "nonCompliant" }), "Pairs"],
+    [href(["compliance", "report"]), "Report"],
   );
 
-/** A count that only matters when it is not zero. */
-export const troubleCount = (counts, name) =>
-  counts[name] ? mark(STATES[name], count(counts[name])) : quiet("0");
-
-/** `namesByState` has a list for each state, and `tagOf` makes a link of one of its members. */
-export function standing(namesByState, tagOf, moreHref) {
-  const counts = Object.fromEntries(NAMES.map((state) => [state, namesByState[state].length]));
-  const listed = (state) => {
-    const more = counts[state] - MOST_NAMES;
-    const tags = namesByState[state].slice(0, MOST_NAMES).map(tagOf);
-    const rest = more > 0 && link(moreHref, `and ${count(more)} more`);
-    return [mark(STATES[state]), tags.length > 0 && h("span.tags", tags, rest)];
+/** Each count opens its pairs, which `scope` filters. */
+export function stateCounts(counts, scope) {
+  const counted = (state) => {
+    const text = mark(STATES[state], [
+      h("b", count(counts[state])),
+      STATES[state].label.toLowerCase(),
+    ]);
+    return counts[state] ? link(pairsHref({ ...scope, state }), text) : text;
   };
-  const share = h("b", percent(shareOf(counts)));
-  return [
-    padded(stateBar(counts), h("span.marks", share, stateCounts(counts))),
-    facts(...TROUBLED.map(listed)),
-  ];
+  return h("span.marks", NAMES.map(counted));
 }
+
+/** A count that only matters when it is not zero. `scope` is left out if no list has its pairs. */
+export function troubleCount(counts, state, scope) {
+  if (!counts[state]) return quiet("0");
+  const text = mark(STATES[state], count(counts[state]));
+  return scope ? link(pairsHref({ ...scope, state }), text) : text;
+}
+
+export const standing = (counts, scope) =>
+  padded(
+    stateBar(counts),
+    h("span.marks", h("b", percent(shareOf(counts))), stateCounts(counts, scope)),
+  );
+
+/** The filters for a group's pairs. None names the pairs that lack a label or an annotation. */
+export function groupScope(by, { hub, group }) {
+  if (!group) return undefined;
+  if (by.startsWith("label:")) return { label: `${by.slice("label:".length)}=${group}` };
+  return by === "cluster" ? { hub, cluster: group } : { [by]: group };
+}
+
+export const groupName = (by, group) =>
+  group || quiet(by.startsWith("label:") ? "Without this label" : `No ${by}`);
+
+export const groupings = (labelKeys, ...more) => [
+  ["", "Standard"],
+  ["category", "Category"],
+  ["control", "Control"],
+  ["hub", "Hub"],
+  ...more,
+  ...labelKeys.map((key) => [`label:${key}`, `Label: ${key}`]),
+];
 
 const dailyShares = (history) =>
   [...Map.groupBy(history, (item) => item.day)]

@@ -2,13 +2,13 @@
 
 import { getAll } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { minute } from "../app/format.js";
+import { minute, percent } from "../app/format.js";
 import { chart, UNITS } from "./chart.js";
 import { columns, empty, panel } from "./layout.js";
 
 /** Each is a title, a unit, and its series: a name and a metric. */
-function chartsFor({ namespace, pod }) {
-  const scope = (pod && "pod") || (namespace && "namespace") || "node";
+function chartsFor({ namespace }) {
+  const scope = namespace ? "namespace" : "node";
   const lines = (name, quantity) =>
     scope === "node"
       ? [
@@ -20,7 +20,6 @@ function chartsFor({ namespace, pod }) {
     ["CPU", UNITS.cpu, lines("Average", "cpu_usage")],
     ["Memory", UNITS.bytes, lines("Working set", "memory_working_set")],
   ];
-  if (pod) return load;
   const traffic = [
     ["Received", `k8s_${scope}_rx_bytes`],
     ["Sent", `k8s_${scope}_tx_bytes`],
@@ -38,15 +37,92 @@ export async function usageCharts(selection) {
     return h("section.panel", empty("No windows for this selection", explanation));
   }
   const stepMs = Date.parse(windows[0].end) - Date.parse(windows[0].start);
+  if (selection.pod) return columns("halves", await podPanels(selection, windows, stepMs));
   const drawn = ([title, unit, metrics]) => {
-    const series = metrics.flatMap(([name, metric]) => seriesOf(windows, name, metric));
-    const latest = series[0]?.points.findLast(({ value }) => value !== undefined);
-    const note =
-      latest && `${series[0].name}: ${unit.format(latest.value)} at ${minute(latest.time)}`;
-    return panel(title, { note }, chart(title, { unit, stepMs, series }));
+    const series = metrics.flatMap(([name, metric]) =>
+      seriesOf(windows, name, (point) => point.values[metric]?.avg),
+    );
+    return panel(title, { note: latestOf(series, unit) }, chart(title, { unit, stepMs, series }));
   };
   return columns("halves", chartsFor(selection).map(drawn));
 }
+
+function latestOf([first], unit) {
+  const latest = first?.points.findLast(({ value }) => value !== undefined);
+  return latest && `${first.name}: ${unit.format(latest.value)} at ${minute(latest.time)}`;
+}
+
+export const MEASURES = [
+  { title: "CPU", unit: UNITS.cpu, metric: "cpu_usage", field: (what) => `cpu${what}Percent` },
+  {
+    title: "Memory",
+    unit: UNITS.bytes,
+    metric: "memory_working_set",
+    field: (what) => `memory${what}Bytes`,
+  },
+];
+
+const limitLines = (limit, request) => [
+  { name: "Limit", value: limit },
+  { name: "Request", value: request === limit ? undefined : request },
+];
+
+const peakOf = (series) =>
+  Math.max(...series.flatMap(({ points }) => points.map(({ value }) => value ?? -Infinity)));
+
+/** `usage` has `windows`, a request and a limit: a finding's metrics, or one of `usage/containers`. */
+export function againstLimit(label, usage, { unit, field }) {
+  const { windows = [] } = usage;
+  const series = [
+    ["Highest", "Max"],
+    ["Average", "Avg"],
+  ].map(([name, what]) => ({
+    name,
+    points: windows.map((window) => ({ time: window.start, value: window[field(what)] })),
+  }));
+  const [peak = peakOf(series), limit, request] = ["Peak", "Limit", "Request"].map(
+    (what) => usage[field(what)],
+  );
+  const against = limit ? `${percent(peak / limit)} of its limit` : "no limit";
+  const stepMs = windows.length ? Date.parse(windows[0].end) - Date.parse(windows[0].start) : 0;
+  return {
+    note: Number.isFinite(peak) && `Peak ${unit.format(peak)}, ${against}`,
+    drawing: chart(label, { unit, stepMs, series, limits: limitLines(limit, request) }),
+  };
+}
+
+/** Limits are a container's. So a pod with several has charts for each, after its own. */
+async function podPanels(selection, windows, stepMs) {
+  const { hostname } = windows.findLast(({ start }) => start === latestStart(windows));
+  const containers = await getAll("usage/containers", { ...selection, hostname });
+  const only = containers.length === 1 ? containers[0] : {};
+  const ofPod = ({ title, unit, metric, field }) => {
+    const [average, highest] = [
+      ["Average", "avg"],
+      ["Highest", "max"],
+    ].map(([name, what]) =>
+      seriesOf(windows, name, (point) => point.values[`k8s_pod_${metric}`]?.[what]),
+    );
+    const series = [...average, ...(highest.length === 1 ? highest : [])];
+    const peak = Number.isFinite(peakOf(highest)) && `Peak ${unit.format(peakOf(highest))}`;
+    const note = [latestOf(series, unit), peak].filter(Boolean).join(". ");
+    const limits = limitLines(only[field("Limit")], only[field("Request")]);
+    return panel(title, { note }, chart(title, { unit, stepMs, series, limits }));
+  };
+  const ofContainer = (container) => (measure) => {
+    const title = `${measure.title} of container ${container.container}`;
+    const { note, drawing } = againstLimit(title, container, measure);
+    return panel(title, { note }, drawing);
+  };
+  const several = containers.length > 1 ? containers : [];
+  return [ofPod, ...several.map(ofContainer)].map((drawn) => MEASURES.map(drawn));
+}
+
+const latestStart = (windows) =>
+  windows
+    .map(({ start }) => start)
+    .sort()
+    .at(-1);
 
 /** A cluster's latest window fills node by node, and would look like a fall until it is full. */
 function withoutUnfinished(windows) {
@@ -55,11 +131,11 @@ function withoutUnfinished(windows) {
 }
 
 /** Pods of one name, in different namespaces or one after another, each get a line, newest first. */
-function seriesOf(windows, name, metric) {
+function seriesOf(windows, name, valueOf) {
   // The API lists them node by node, and a pod of one name can move between nodes.
   const oldestFirst = windows.toSorted((a, b) => Date.parse(a.start) - Date.parse(b.start));
   const points = oldestFirst.flatMap(({ start, points: each }) =>
-    each.map(({ dimensions, values }) => ({ time: start, value: values[metric]?.avg, dimensions })),
+    each.map((point) => ({ time: start, value: valueOf(point), dimensions: point.dimensions })),
   );
   const groups = [
     ...Map.groupBy(points, ({ dimensions }) => dimensions.pod_uid).values(),

@@ -1,0 +1,88 @@
+// Pairs of a policy and a cluster: now with their reasons, or as they were at any time.
+
+import { getPage } from "../app/api.js";
+import { h } from "../app/dom.js";
+import { moment } from "../app/format.js";
+import { changing, pick, without } from "../app/route.js";
+import { chip, choice, filterBar, searchBox, timeBox } from "../parts/filters.js";
+import { empty, heading, noHistory, noMatches } from "../parts/layout.js";
+import { pairColumns, pairsTable, stamp } from "../parts/lists.js";
+import { mark, quiet, STATES } from "../parts/marks.js";
+import { complianceTabs, TROUBLED } from "../parts/shares.js";
+import { extentOf, lines, pager, table } from "../parts/table.js";
+
+const PAGE = 50;
+const CHIPS = {
+  hub: "Hub",
+  policy: "Policy",
+  policyId: "Policy id",
+  cluster: "Cluster",
+  standard: "Standard",
+  category: "Category",
+  control: "Control",
+  label: "Label",
+};
+const FILTERS = ["search", "state", ...Object.keys(CHIPS)];
+const TIMES = ["at", "since", "until"];
+const STATE_OPTIONS = [
+  ["", "All"],
+  [TROUBLED.join(), "Any but compliant"],
+  ...Object.entries(STATES).map(([state, { label }]) => [state, label]),
+];
+
+export async function pairsPage({ filters, hasHistory }) {
+  const isPast = TIMES.some((name) => name in filters);
+  const wanted = pick(filters, ...FILTERS, ...TIMES);
+  const page = await (isPast
+    ? hasHistory && getPage("history/compliance", wanted, PAGE)
+    : getPage("compliance/states", { ...wanted, total: true }, PAGE));
+  const noun = isPast && !filters.at ? "interval" : "pair";
+  const content = [
+    heading("Pairs", {
+      marks: complianceTabs("Pairs"),
+      about: page && `${extentOf(page, noun)} ${when(filters)}`,
+    }),
+    filterBar(
+      searchBox("search", "Search pairs"),
+      choice("state", "State", STATE_OPTIONS),
+      timeBox("at", "As of", { resets: ["since", "until"] }),
+      isPast && h("a.button", changing(without(...TIMES)), "Now"),
+      Object.entries(CHIPS).map(([name, label]) => chip(name, label)),
+    ),
+    h("section.panel", page ? [list(page.items, isPast), pager(page, noun)] : noHistory()),
+  ];
+  return { title: "Pairs", content };
+}
+
+function when({ at, since, until }) {
+  const shown = (time) => (Date.parse(time) >= 0 ? moment(time) : time);
+  if (at) return `as of ${shown(at)}`;
+  return (
+    [since && `from ${shown(since)}`, until && `until ${shown(until)}`].filter(Boolean).join(" ") ||
+    "now"
+  );
+}
+
+function list(items, isPast) {
+  if (items.length) return isPast ? intervalsTable(items) : pairsTable(items);
+  const unrecorded =
+    "Nothing that matches is on record for that time. That does not mean compliant.";
+  return isPast ? empty("No record", unrecorded) : noMatches("pairs", FILTERS);
+}
+
+function intervalsTable(intervals) {
+  const state = ({ state: name, lastReported }) =>
+    lines(
+      mark(STATES[name]),
+      lastReported && `Hub silent; before: ${STATES[lastReported].label.toLowerCase()}`,
+    );
+  return table(
+    intervals,
+    ({ hub, policyId, cluster, from }) => `${hub} ${policyId} ${cluster} ${from}`,
+    ["State", state, "tight"],
+    ...pairColumns,
+    ["From (UTC)", (one) => stamp(one.from), "tight"],
+    ["Until (UTC)", (one) => (one.until ? stamp(one.until) : quiet("It lasts")), "tight"],
+    ["Standards then", (one) => one.standards.join(", "), "prose"],
+  );
+}
