@@ -21,7 +21,7 @@ FILTERS = [
     ({"policy": "ns-p1.limits"}, lambda pair: pair["policyId"] == "p1"),
     ({"policyId": "p4"}, lambda pair: pair["policyId"] == "p4"),
     ({"namespace": "ns-p2"}, lambda pair: pair["policyId"] == "p2"),
-    ({"severity": "high"}, lambda pair: pair["severity"] == "high"),
+    ({"severity": "HIGH"}, lambda pair: pair["severity"] == "high"),
     ({"standard": "PCI"}, lambda pair: "PCI" in pair["standards"]),
     ({"category": "PCI"}, lambda pair: "PCI" in pair["categories"]),
     ({"label": "env=prod"}, lambda pair: pair["labels"].get("env") == "prod"),
