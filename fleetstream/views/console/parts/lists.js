@@ -30,7 +30,10 @@ export function findingsTable(findings, { brief } = {}) {
     const facts = [reason, impactText(impact), team, silencedUntil && "silenced"].filter(Boolean);
     const others = `${plural(incidentFindings - 1, "more finding")} in this incident`;
     return [
-      lines([link(findingHref(one.fingerprint), one.title), staleTag(one)], one.message),
+      lines(
+        [link(findingHref(one.fingerprint), one.title), staleTag(one)],
+        h("span.excerpt", one.message),
+      ),
       !brief && h("div.second", facts.join(" · ")),
       incidentFindings > 1 && h("div.more", link(incidentHref(incident), others)),
     ];
