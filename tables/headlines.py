@@ -71,7 +71,8 @@ def entry_of(key: Key, finding: Headline | Finding) -> Entry:
     source, fingerprint = _shared(key[0]), key[1]
     status, resource = _shared(finding.status), finding.resource
     newest = _shared(countdown(finding.starts_at.timestamp()))
-    texts = (finding.title, finding.reason, finding.message, finding.cluster, finding.hub)
+    mark = finding.severity if status == "firing" else status
+    texts = (finding.title, finding.reason, finding.message, finding.cluster, finding.hub, mark)
     return Entry(
         key=(source, fingerprint),
         rank=(status, _SEVERITY_RANKS[finding.severity], newest, fingerprint, source),
@@ -90,7 +91,7 @@ def entry_of(key: Key, finding: Headline | Finding) -> Entry:
         labels=tuple(map(_shared, finding.labels.items())),
         incident=finding.incident,
         silenced=finding.silenced_until is not None,
-        text="\0".join(filter(None, (*texts, *finding.labels.values()))).casefold(),
+        text="\0".join(filter(None, (*texts, *map("=".join, finding.labels.items())))).casefold(),
     )
 
 

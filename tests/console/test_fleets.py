@@ -72,6 +72,8 @@ async def test_zooming_keeps_the_policy_in_focus_and_names_its_clusters(console)
         await expect(rows.first.locator("th a")).to_have_text(long("wide", 1))
         await expect(rows.first.locator("th a")).to_be_focused()
         assert long("edge", 199) in console.page.url
+        await expect(rows.locator(".total")).to_have_text(["4 of 120", "40"])
+        await expect(rows.locator(".total a")).to_have_text(["120", "40"])
 
 
 async def test_on_a_phone_long_names_and_stale_marks_are_whole(console):

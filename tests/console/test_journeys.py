@@ -28,6 +28,7 @@ async def test_from_a_teams_incident_to_the_commands_that_mend_and_silence_it(co
     assert len(await console.download(console.main)) == 2
     await console.link("1 more finding in this incident").click()
     await expect(console.rows()).to_have_count(2)
+    await expect(page).to_have_url(re.compile("incident=.*team=payments"))
 
     title = "Deployment webstore/cart failed to roll out"
     await console.follow(title, title)
@@ -59,6 +60,22 @@ async def test_a_red_cell_leads_to_its_old_reason_and_its_finding(console, full)
 
     await console.open(full, "findings?cluster=prod-use1-03")
     await expect(console.rows()).to_contain_text(["Policy etcd-encryption is violated"])
+
+
+async def test_a_findings_impact_links_only_to_what_it_names(console, full):
+    for query, title, text in (
+        ("status=resolved", "Policy default-deny is violated", "3 of 15 clusters"),
+        ("", "Policy ingress-tls is flapping", "1 cluster"),
+    ):
+        await console.open(full, f"findings?{query}")
+        await console.follow(title, title)
+        await expect(console.panel("Impact")).to_contain_text(text)
+        await expect(console.link(text, console.panel("Impact"))).to_have_count(0)
+
+    await console.open(full)
+    await console.follow("Node node-1 is not ready", "Node node-1 is not ready")
+    await console.follow("shop/db", "Changes")
+    await expect(console.panel("Timeline")).to_contain_text("Service shop/db was created")
 
 
 async def test_every_count_of_the_overview_opens_a_list_of_that_length(console, full):
@@ -95,6 +112,10 @@ async def test_compliance_as_of_a_moment_and_a_report_for_a_period(console, full
     await row.locator("td[data-title=Non-compliant] a").click()
     await expect(console.main).to_contain_text("3 intervals from 25 Dec 2026, 09:10:00 UTC")
 
+    await console.open(full, "compliance/report")
+    await console.rows().first.get_by_role("link", name="2", exact=True).click()
+    await expect(console.main.locator(".about")).to_contain_text(re.compile("^2 intervals"))
+
 
 async def test_without_a_history_the_past_says_how_to_keep_one(console, demo):
     for route in ("compliance/report", "compliance/pairs?at=2026-12-25"):
@@ -118,7 +139,19 @@ async def test_from_the_most_waste_to_a_command_and_each_containers_chart(consol
     )
 
 
+async def test_top_consumers_name_their_minutes_and_their_csv_has_the_same_pods(console, full):
+    await console.open(full, "usage")
+    nodes = console.rows(console.panel("Nodes"))
+    await expect(nodes).to_contain_text([re.compile(r"09:\d\d to 09:\d\d")] * 2)
+    await console.open(full, "usage?cluster=default&namespace=batch")
+    await expect(console.link("CSV of pods")).to_have_attribute(
+        "href", re.compile("namespace=batch")
+    )
+
+
 async def test_a_source_that_has_stopped_leads_to_its_finding(console, full):
+    await console.open(full, "sources?kind=hub")
+    await expect(console.main.locator(".about")).to_have_text("3 sources1 not reporting")
     await console.open(full, "sources")
     await expect(console.panel("Nodes that are not measured")).to_contain_text("node-1default")
     await console.link("2 not reporting").click()

@@ -80,6 +80,12 @@ def pieces(connection: Connection, period: Period) -> Subquery:
     )
 
 
+def is_unremediated(rows: Subquery, period: Period) -> ColumnElement[bool]:
+    """Of `pieces`: it holds in the period's last second, and is part of a violation."""
+    is_violation = (rows.c.reported_state != "compliant") & rows.c.violated_s.is_not(None)
+    return is_violation & (rows.c.until_s >= period.until_s)
+
+
 def intervals(
     connection: Connection, period: Period, filters: Filters, after: Place | None, count: int
 ) -> Found:
@@ -90,6 +96,8 @@ def intervals(
     name = func.coalesce(rows.c.policy, "")
     order = (rows.c.hub, rows.c.cluster, name, rows.c.from_s, rows.c.policy_id)
     wanted = select(rows).where(*passing(connection, rows, filters)).order_by(*order)
+    if filters.unremediated:
+        wanted = wanted.where(is_unremediated(rows, period))
     if after:
         wanted = wanted.where(tuple_(*order) > after)
     waiting, at_once = _clusters(connection, filters, after), 1

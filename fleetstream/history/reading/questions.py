@@ -37,6 +37,8 @@ class Filters(NamedTuple):
     search: str | None = None
     affecting: str | None = None
     """A cluster that a finding is in, or that its impact lists."""
+    unremediated: bool = False
+    """Only the intervals that a report of the same period counts as that."""
 
 
 class Found(NamedTuple):

@@ -9,7 +9,7 @@ from sqlalchemy import BigInteger, Connection, Row, Select, Subquery, case, cast
 
 from fleetstream.history import schema
 from fleetstream.history.reading.conditions import passing
-from fleetstream.history.reading.pairs import pieces
+from fleetstream.history.reading.pairs import is_unremediated, pieces
 from fleetstream.history.reading.questions import Filters, Found, Period, Place, ReportRow
 from streams.times import moment
 from tables.fleet.queries.counts import UNGROUPED
@@ -60,7 +60,7 @@ def _sums(rows: Subquery, period: Period) -> _Select:
             piece.reported_from_s - piece.violated_s,
         )
     )
-    lasting = case((~is_compliant & (piece.until_s >= until_s), piece.violated_s))
+    lasting = case((is_unremediated(rows, period), 1))
     return select(
         piece.state,
         cast(func.sum(end_s - start_s), BigInteger).label("seconds"),

@@ -1,7 +1,9 @@
 """What was done to clusters' objects within a day."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated
+
+from msgspec import UNSET
 
 from fleetstream.views.api.parameters import (
     ANY_OF,
@@ -17,6 +19,7 @@ from fleetstream.views.api.parameters import (
 from fleetstream.views.listing import CountedListing, Keyed, keyed
 from fleetstream.views.query import Partition, among, equal, mentions
 from streams.findings import Operation, Severity
+from streams.records import encode
 from tables.findings import queries
 from tables.findings.queries import ChangeItem
 from tables.shelf import Key
@@ -61,8 +64,15 @@ class Changes(CountedListing, kw_only=True):
                 (self.name, change.name),
             )
             and has_labels(self.label, change.labels)
-            and mentions(self.search, change.message, change.reason, change.cluster)
+            and (self.search is None or mentions(self.search, *_texts(change)))
         )
 
     def rank(self, change: ChangeItem) -> Key:
         return (SEVERITY_RANKS[change.severity], *change.key)
+
+
+def _texts(change: ChangeItem) -> Iterator[str | None]:
+    yield from (change.message, change.reason, change.cluster)
+    for each in change.diff:
+        yield each.path
+        yield from (encode(side).decode() for side in (each.old, each.new) if side is not UNSET)

@@ -64,7 +64,7 @@ class Clusters(CountedListing, kw_only=True):
         str | None,
         about(
             "Words. Each is a whole `KEY=VALUE` label, eight or more characters of its id, "
-            "or part of its name, hub, phase, version or a label."
+            "or part of its name, hub, status, version or a label."
         ),
     ] = None
     stale: Stale = None
@@ -108,7 +108,9 @@ def _has_word(cluster: ClusterItem, word: str) -> bool:
     labels = list(map("=".join, (cluster.labels or {}).items()))
     if word.partition("=")[2]:
         return word.casefold() in map(str.casefold, labels)
-    shown = (cluster.name, cluster.hub, cluster.phase, cluster.kubernetes_version, *labels)
+    is_down = cluster.phase == "Imported" and cluster.available is False
+    status = "Unavailable" if is_down else cluster.phase
+    shown = (cluster.name, cluster.hub, status, cluster.kubernetes_version, *labels)
     return mentions(word, *shown, cluster.id if len(word) >= _LEAST_ID_CHARS else None)
 
 

@@ -76,11 +76,14 @@ class PastCompliance(_OfPairs, kw_only=True):
     at: At = None
     state: Annotated[list[State] | None, ANY_OF] = None
     search: Search = None
+    unremediated: Annotated[
+        bool, about("Only the violations that had not ended by the period's last second.")
+    ] = False
 
     def find(self, connection: "Connection") -> object:
         from fleetstream.history.reading.pairs import intervals
 
-        filters = self.filters("state")._replace(search=self.search)
+        filters = self.filters("state")._replace(search=self.search, unremediated=self.unremediated)
         return self.page(intervals(connection, self.period, filters, self.place, self.limit + 1))
 
 

@@ -70,7 +70,9 @@ class Workloads(CountedListing, kw_only=True):
     def admits(self, found: _Found) -> bool:
         cluster, one = found
         is_labelled = not self.label or has_labels(self.label, decode(one.labels, dict[str, str]))
-        return is_labelled and mentions(self.search, cluster, *one.key)
+        namespace, kind, name, container = one.key
+        names = (cluster, kind, f"{namespace}/{name}", container)
+        return is_labelled and mentions(self.search, *names)
 
     def rank(self, found: _Found) -> Key:
         cluster, one = found

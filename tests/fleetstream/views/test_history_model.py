@@ -167,6 +167,11 @@ async def test_a_report_adds_up_the_models_seconds(api):
 
         assert rows, (by, filters)
         assert rows == list(expected_report(by, seconds, admits)), (by, filters)
+        if by not in ("standard", "category", "control"):  # A pair can be in several of those.
+            lasting = await api.items(
+                "history/compliance", unremediated="true", **period, **filters
+            )
+            assert len(lasting) == sum(row["unremediated"] for row in rows), (by, filters)
 
 
 async def test_a_report_ends_now_and_all_its_pages_are_of_one_period(api, monkeypatch):

@@ -25,11 +25,24 @@ async def names(api, route, *path, **parameters):
         ("Insufficient cpu", ["trainer"]),
         ("payments-868f98bbf5", ["payments"]),
         ("leaky cpu", []),
+        ("high team storefront checkout", ["checkout"]),
     ],
 )
 async def test_findings_are_found_by_the_words_of_their_rows(api, search, expected):
     found = await names(api, "findings", "resource", "name", search=search, status="firing")
     assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("route", "search", "expected"),
+    [
+        ("usage/workloads", "batch/leaky", ["leaky"]),
+        ("changes", "spec.replicas", ["cart", "cart"]),
+        ("clusters", "unavailable", ["prod-weu-02"]),
+    ],
+)
+async def test_other_lists_are_found_by_the_words_of_their_rows(api, route, search, expected):
+    assert await names(api, route, "name", search=search) == expected
 
 
 async def test_a_clusters_label_is_matched_whole_and_its_id_not_by_a_few_digits():

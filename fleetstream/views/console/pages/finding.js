@@ -152,18 +152,26 @@ function labelTag(pair) {
   return h("a.tag", { href: href(["findings"], { label }) }, label);
 }
 
+/** Lists are of the present, and none is of the clusters on which a policy flaps. */
+function affectedHref({ status, reason, hub, resource }, policy) {
+  if (status !== "firing") return undefined;
+  if (resource.kind === "Hub") return hubHref(hub);
+  const isViolated = policy && reason === "PolicyViolated";
+  return isViolated && pairsHref({ hub, policyId: policy.policyId, state: "nonCompliant" });
+}
+
 function impactPanel(finding, policy) {
-  const { impact, hub, reason, resource, context } = finding;
+  const { impact, hub, resource, context } = finding;
   const { services = [], workloads = [], down = [], clusters = [] } = impact;
   const resourceTag = (one) =>
     objectLink(finding, one, [quiet(one.kind), " ", resourceName(one)], "a.tag");
-  const serviceTag = (name) =>
-    objectLink(finding, { ...resource, kind: "Service", name }, name, "a.tag");
+  const serviceTag = (text) => {
+    // A node's are of any namespace, so they name it.
+    const [name, namespace = resource.namespace] = text.split("/").reverse();
+    return objectLink(finding, { kind: "Service", namespace, name }, text, "a.tag");
+  };
   const clusterTag = (name) => objectLink({ hub }, { kind: "ManagedCluster", name }, name, "a.tag");
-  const state = reason === "PolicyViolated" ? "nonCompliant" : undefined;
-  const all = policy
-    ? pairsHref({ hub, policyId: policy.policyId, state })
-    : resource.kind === "Hub" && hubHref(hub);
+  const all = affectedHref(finding, policy);
   const opening = (text) => (all ? link(all, text) : text);
   const unlisted = impact.unit === "clusters" ? impact.affected - clusters.length : 0;
   const more = clusters.length > 0 && unlisted > 0 ? [opening(`and ${count(unlisted)} more`)] : [];
@@ -206,7 +214,7 @@ function details(finding, policy) {
     [resource.kind, page ? link(page, name) : objectLink(finding, resource, name)],
     ["In cluster", filtered({ cluster }, cluster)],
     ["On hub", filtered({ hub }, hub)],
-    ["Incident", incident && link(incidentHref(incident), incident)],
+    ["Incident", incident && link(incidentHref(incident, { status: "firing,resolved" }), incident)],
     ["Labels", tags(Object.entries(labels).map(labelTag))],
     ["Began", moment(began)],
     ["Fired", began !== startsAt && moment(startsAt)],

@@ -22,6 +22,7 @@ import { pager } from "../parts/table.js";
 const PAGE = 50;
 const CHANGES = 12;
 const FILTERS = ["severity", "search", "hub", "reason", "incident"];
+const NARROWING = [...FILTERS, ...SCOPE, "status"];
 const STATUSES = [
   ["", "Firing"],
   ["resolved", "Resolved"],
@@ -49,7 +50,8 @@ export async function findingsPage({ filters }) {
   ]);
   const { items } = page;
   const severities = Object.entries(SEVERITIES).map(([name, look]) => [name, mark(look)]);
-  const isFiltered = [...FILTERS, ...SCOPE, "status"].some((name) => name in filters);
+  const isFiltered = NARROWING.some((name) => name in filters);
+  const counted = pick(filters, ...NARROWING.filter((name) => name !== "incident"));
   const total = (ungrouped ?? page).total;
   const about = [
     plural(total, "finding"),
@@ -72,7 +74,7 @@ export async function findingsPage({ filters }) {
       "wide-left",
       h(
         "section.panel",
-        items.length ? findingsTable(items) : nothing(isFiltered),
+        items.length ? findingsTable(items, { filters: counted }) : nothing(isFiltered),
         pager({ ...page, csv: page.csv.replace("&group=incident", "") }, group ?? "finding"),
       ),
       changesPanel(changes.items, items, filters),
@@ -82,7 +84,7 @@ export async function findingsPage({ filters }) {
 }
 
 function nothing(isFiltered) {
-  if (isFiltered) return noMatches("findings", [...FILTERS, ...SCOPE, "status"]);
+  if (isFiltered) return noMatches("findings", NARROWING);
   return empty("Nothing is firing", "No hub and no watched cluster reports a problem.");
 }
 

@@ -23,7 +23,8 @@ const CHIPS = {
   label: "Label",
 };
 const FILTERS = ["search", "state", ...Object.keys(CHIPS)];
-const TIMES = ["at", "since", "until"];
+// What only the history can answer.
+const PAST = ["at", "since", "until", "unremediated"];
 const STATE_OPTIONS = [
   ["", "All"],
   [TROUBLED.join(), "Any but compliant"],
@@ -31,8 +32,8 @@ const STATE_OPTIONS = [
 ];
 
 export async function pairsPage({ filters, hasHistory }) {
-  const isPast = TIMES.some((name) => name in filters);
-  const wanted = pick(filters, ...FILTERS, ...TIMES);
+  const isPast = PAST.some((name) => name in filters);
+  const wanted = pick(filters, ...FILTERS, ...PAST);
   const page = await (isPast
     ? hasHistory && getPage("history/compliance", wanted, PAGE)
     : getPage("compliance/states", { ...wanted, total: true }, PAGE));
@@ -46,7 +47,8 @@ export async function pairsPage({ filters, hasHistory }) {
       searchBox("search", "Search pairs"),
       choice("state", "State", STATE_OPTIONS),
       timeBox("at", "As of", { resets: ["since", "until"] }),
-      isPast && h("a.button", changing(without(...TIMES)), "Now"),
+      isPast && h("a.button", changing(without(...PAST)), "Now"),
+      chip("unremediated", "Only", { text: "not remediated" }),
       Object.entries(CHIPS).map(([name, label]) => chip(name, label)),
     ),
     h("section.panel", page ? [list(page.items, isPast), pager(page, noun)] : noHistory()),

@@ -52,16 +52,16 @@ export async function reportPage({ filters, summary, hasHistory }) {
 }
 
 function reportTable(rows, by, scope) {
-  const opening = (row, text, state) => {
+  const opening = (row, text, which) => {
     const own = groupScope(by, row);
-    return own ? link(pairsHref({ ...scope, ...own, state }), text) : text;
+    return own ? link(pairsHref({ ...scope, ...own, ...which }), text) : text;
   };
   const share = (state) => [
     STATES[state].label,
     (row) => {
       const value = row[`${state}Share`];
       // Rounded down, a short violation would read as none.
-      return value ? opening(row, value < 0.001 ? "< 0.1%" : percent(value), state) : "0";
+      return value ? opening(row, value < 0.001 ? "< 0.1%" : percent(value), { state }) : "0";
     },
     "number",
   ];
@@ -85,7 +85,8 @@ function reportTable(rows, by, scope) {
     ["Mean time to remediate", remediating, "number"],
     [
       "Not remediated",
-      (row) => (row.unremediated ? opening(row, count(row.unremediated), "nonCompliant") : "0"),
+      (row) =>
+        row.unremediated ? opening(row, count(row.unremediated), { unremediated: true }) : "0",
       "number",
     ],
   );

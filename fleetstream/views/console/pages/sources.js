@@ -1,8 +1,8 @@
 // Who reports, who has stopped, and what each cannot see.
 
-import { getPage } from "../app/api.js";
+import { get, getPage } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { UNKNOWN } from "../app/format.js";
+import { count, UNKNOWN } from "../app/format.js";
 import { href, hubHref, pick } from "../app/route.js";
 import { chip, choice, filterBar, searchBox } from "../parts/filters.js";
 import { command, empty, heading, noMatches, panel } from "../parts/layout.js";
@@ -26,17 +26,18 @@ const STATUSES = [
 export async function sourcesPage({ filters }) {
   const wanted = { ...pick(filters, ...FILTERS), total: true };
   const failing = { cluster: filters.cluster, status: Object.keys(NODE_STATUSES) };
+  const stopped = { ...pick(filters, ...FILTERS), status: troubledAmong(filters.status) };
   const [sources, troubled, nodes] = await Promise.all([
     getPage("sources", wanted, PAGE),
-    getPage("sources", { status: TROUBLED, total: true }, 1, "troubled"),
+    stopped.status && get("sources", { ...stopped, total: true, limit: 1 }),
     getPage("usage/nodes", failing, PAGE, "nodes"),
   ]);
   const about = [
     h("span", extentOf(sources, "source")),
     troubled.total > 0 &&
       link(
-        href(["sources"], { status: TROUBLED }),
-        mark(SOURCE_STATUSES.silent, `${troubled.total} not reporting`),
+        href(["sources"], stopped),
+        mark(SOURCE_STATUSES.silent, `${count(troubled.total)} not reporting`),
       ),
   ];
   const none = FILTERS.some((name) => name in filters)
@@ -58,6 +59,12 @@ export async function sourcesPage({ filters }) {
   ];
   return { title: "Sources", content };
 }
+
+const troubledAmong = (statuses = TROUBLED) =>
+  statuses
+    .split(",")
+    .filter((status) => TROUBLED.includes(status))
+    .join();
 
 const findingsOf = ({ kind, name }, more) => href(["findings"], { [kind]: name, ...more });
 

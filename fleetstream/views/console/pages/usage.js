@@ -20,12 +20,15 @@ export async function usagePage({ filters }) {
   const clusters = (await getAll("usage/clusters")).map((one) => one.cluster);
   const { hostname, namespace, pod, measure = "cpu" } = filters;
   const cluster = filters.cluster ?? (clusters.length === 1 ? clusters[0] : undefined);
-  const top = async (by, within) =>
-    (await get("usage/top", { by, measure, cluster, ...within, limit: SUGGESTIONS })).items;
+  const ranked = (by) => {
+    const within = by === "pod" && { hostname, namespace };
+    return { by, measure, cluster, ...within, limit: SUGGESTIONS };
+  };
+  const top = async (by) => (await get("usage/top", ranked(by))).items;
   const [namespaces, nodes, pods, troubled, charts] = await Promise.all([
     top("namespace"),
     top("hostname"),
-    top("pod", { hostname, namespace }),
+    top("pod"),
     get("usage/nodes", { cluster, hostname, status: ["failing", "silent"], limit: TROUBLED_NODES }),
     cluster && usageCharts({ cluster, hostname, namespace, pod }),
   ]);
@@ -85,10 +88,7 @@ export async function usagePage({ filters }) {
         ["memory", "Memory"],
       ]),
       ["namespace", "pod", "hostname"].map((by) =>
-        csvLink(
-          csvHref("usage/top", { by, measure, cluster, limit: SUGGESTIONS }),
-          `CSV of ${by === "hostname" ? "node" : by}s`,
-        ),
+        csvLink(csvHref("usage/top", ranked(by)), `CSV of ${by === "hostname" ? "node" : by}s`),
       ),
     ),
     columns(
@@ -130,12 +130,7 @@ function troubledNotice({ items, next }, shownCluster) {
   );
 }
 
-/** A cluster's rankings are all of one window, but two clusters' need not be. */
-function periodOf(items) {
-  const [{ start, end }] = items;
-  const isShared = items.every((one) => one.start === start && one.end === end);
-  return isShared ? `${minute(start)} to ${minute(end)}` : "Each cluster's latest full window";
-}
+const periodOf = ({ start, end }) => `${minute(start)} to ${minute(end)}`;
 
 const isStale = ({ start, end }) =>
   secondsSince(end) > (STALE_WINDOWS * (Date.parse(end) - Date.parse(start))) / 1000;
@@ -147,6 +142,9 @@ function consumersPanel(title, note, all, field, measure, shownCluster) {
     measure === "memory"
       ? [(one) => one.memoryBytes, bytes, "Memory"]
       : [(one) => one.cpuPercent, cpu, "CPU"];
+  // A cluster's rankings are all of one window, but two clusters' need not be.
+  const isShared = new Set(items.map(periodOf)).size === 1;
+  const period = isShared ? periodOf(items[0]) : "Each cluster's latest full window";
   const name = (one) => {
     const { cluster, namespace } = one;
     const filters = {
@@ -158,11 +156,12 @@ function consumersPanel(title, note, all, field, measure, shownCluster) {
     const where = [!shownCluster && cluster, field === "pod" && namespace]
       .filter(Boolean)
       .join(" / ");
-    return lines([
+    const first = [
       h("a", { href: href(["usage"], filters), onclick: showCharts }, one[field]),
       h("span.quiet", where),
       isStale(one) && tag(["measured ", ago(one.end)]),
-    ]);
+    ];
+    return lines(first, !isShared && periodOf(one));
   };
   const amount = (one) => {
     const width = `${(100 * amountOf(one)) / (amountOf(items[0]) || 1)}%`;
@@ -175,7 +174,7 @@ function consumersPanel(title, note, all, field, measure, shownCluster) {
   const key = (one) => [one.cluster, one.hostname, one.namespace, one.pod].join("/");
   return panel(
     title,
-    { note: [periodOf(items), note].filter(Boolean).join(". ") },
+    { note: [period, note].filter(Boolean).join(". ") },
     table(items, key, ["Name", name, "main"], [unit, amount, "number"]),
   );
 }

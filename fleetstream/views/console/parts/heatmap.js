@@ -6,7 +6,7 @@ import { changing, clusterHref, pairsHref, policyHref, without } from "../app/ro
 import { tipped } from "../app/tips.js";
 import { noMatches } from "./layout.js";
 import { quiet, staleTag, STATES } from "./marks.js";
-import { arrange, tally } from "./matrix.js";
+import { arrange, rankPolicies, tally } from "./matrix.js";
 import { pairsIn, TROUBLED } from "./shares.js";
 
 const FIRST_ROWS = 20;
@@ -49,6 +49,8 @@ export function heatmap(matrices, filters) {
   const { groups, size, rows } = arrange(matrices, filters, mostColumns);
   if (!rows.length) return noMatches("pairs", HEATMAP_FILTERS);
   const shown = filters.rows === "all" ? rows : rows.slice(0, FIRST_ROWS);
+  const isNarrowed = filters.cluster || filters.zoom;
+  const whole = new Map((isNarrowed ? rankPolicies(matrices) : []).map((row) => [row.key, row]));
   const columnPx = columnWidth(groups, room);
   const grid = h(
     "table.heatmap",
@@ -70,7 +72,7 @@ export function heatmap(matrices, filters) {
     ),
     h(
       "tbody",
-      shown.map((row) => policyRow(row, groups, size, filters.pin)),
+      shown.map((row) => policyRow(row, whole.get(row.key), groups, size, filters.pin)),
     ),
   );
   const label = "Heat map. Arrow keys move between cells.";
@@ -158,7 +160,7 @@ function columnHead(group, column, order) {
   return head(zoomingTo(group, column), `${count(first)}–${count(last)}`);
 }
 
-function policyRow(row, groups, size, pin) {
+function policyRow(row, whole, groups, size, pin) {
   const cells = groups.map((group) =>
     group.columns.map((column) =>
       h("td", { class: edge(group, column) }, cell(row, group, column, size)),
@@ -169,21 +171,25 @@ function policyRow(row, groups, size, pin) {
     { href: row.href, ...tipped(row.key), "data-focus": row.key === pin },
     row.name,
   );
-  const everywhere = tipped(
-    `${row.name}: ${plural(row.nonCompliant, "violation")} here`,
-    "Opens all of them",
-  );
-  const href = pairsHref({ ...row.scope, state: "nonCompliant" });
-  const total = row.nonCompliant
-    ? h("a", { href, ...everywhere }, count(row.nonCompliant))
-    : quiet("0");
   return h(
     "tr",
     { "data-key": row.key },
     h("th", { scope: "row" }, head),
     cells,
-    h("td.total", total),
+    h("td.total", rowTotal(row, whole)),
   );
+}
+
+/** No list has just the clusters in view, so the link is on the count of the `whole` row. */
+function rowTotal(row, whole = row) {
+  const { name, nonCompliant, scope } = whole;
+  if (!nonCompliant) return quiet("0");
+  const href = pairsHref({ ...scope, state: "nonCompliant" });
+  const tip = tipped(`${name}: ${plural(nonCompliant, "violation")} in all`);
+  return [
+    row.nonCompliant !== nonCompliant && `${count(row.nonCompliant)}\u00a0of\u00a0`,
+    h("a", { href, ...tip }, count(nonCompliant)),
+  ];
 }
 
 function cell(row, group, column, size) {

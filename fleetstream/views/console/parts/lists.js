@@ -13,11 +13,10 @@ export function impactText({ affected, total, unit }) {
 }
 
 export const beganAt = ({ since, startsAt }) => since ?? startsAt;
-export const incidentHref = (incident) =>
-  href(["findings"], { incident, status: "firing,resolved" });
+export const incidentHref = (incident, filters) => href(["findings"], { incident, ...filters });
 
-/** `brief` leaves out the reason, impact and team. */
-export function findingsTable(findings, { brief } = {}) {
+/** `brief` leaves out the reason, impact and team. Incidents were counted under `filters`. */
+export function findingsTable(findings, { brief, filters } = {}) {
   const isOneCluster = findings.every((one) => one.cluster === findings[0].cluster);
   const where = ({ hub, cluster }) => {
     if (hub) return link(cluster ? clusterHref(hub, cluster) : hubHref(hub), cluster ?? hub);
@@ -35,7 +34,7 @@ export function findingsTable(findings, { brief } = {}) {
         h("span.excerpt", one.message),
       ),
       !brief && h("div.second", facts.join(" · ")),
-      incidentFindings > 1 && h("div.more", link(incidentHref(incident), others)),
+      incidentFindings > 1 && h("div.more", link(incidentHref(incident, filters), others)),
     ];
   };
   return table(
