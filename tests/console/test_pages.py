@@ -190,7 +190,7 @@ async def test_a_top_consumer_that_is_no_longer_measured_says_so(console):
         await console.open(server, "usage?measure=memory")
 
         await expect(console.rows(console.panel("Namespaces"))).to_have_text(
-            [re.compile("^shopgonemeasured 1h ago100 MiB$"), re.compile("^shopprod100 MiB$")]
+            ["shopgonemeasured 1h ago00:00 to 00:01100 MiB", "shopprod01:00 to 01:01100 MiB"]
         )
 
 

@@ -35,6 +35,7 @@ from tests.support.chart import (
     secret,
 )
 from tests.support.kube import crash_loop_status, manifest, pod
+from tests.support.policy_engines import CONSTRAINTS
 from tests.support.topics import read_until
 
 HOME = "monitoring"
@@ -80,11 +81,12 @@ def values_for(world):
     hook = {"urlSecret": {"name": "hook"}, "tokenSecret": {"name": "hook"}}
     parts = {user: part(user) for user in ("worker", "watcher", "hub")}
     secrets = {"webhook": hook, "notify": {"urlSecret": {"name": "chat"}}}
-    return merged(CENTRAL, parts, own, {"config": config, "sinks": secrets})
+    history = {"urlSecret": {"name": "history"}}
+    return merged(CENTRAL, parts, own, {"config": config, "sinks": secrets, "history": history})
 
 
 @pytest.fixture(scope="module")
-def world(tmp_path_factory):
+def world(tmp_path_factory, postgresql):
     """The servers, the release, and its worker."""
     folder, servers = tmp_path_factory.mktemp, f"127.0.0.1:{free_port()}"
     world = SimpleNamespace(servers=servers, web_port=free_port(), kubelet_port=free_port())
@@ -110,6 +112,7 @@ def world(tmp_path_factory):
         cluster.create(secret("kubelet", HOME, ca=Path(world.authority.ca_file).read_text()))
         cluster.create(secret("hook", HOME, url=f"{world.hook.url}/private", token=TOKEN))
         cluster.create(secret("chat", HOME, url=world.chat.url.replace("http", "json", 1)))
+        cluster.create(secret("history", HOME, url=postgresql.create_database("chart")))
         world.release = Release(cluster, HOME, values_for(world))
         # Its name in the headless Service does not resolve here.
         worker = world.release.start("worker", folder("worker"), "--advertise=127.0.0.1")
@@ -138,6 +141,13 @@ def probe(world, name):
     return http_get(f"http://127.0.0.1:{ports[get['port']]}{get['path']}")
 
 
+def get_with_token(world, path):
+    url = f"http://127.0.0.1:{world.web_port}{path}"
+    request = Request(url, headers={"Authorization": f"Bearer {TOKEN}"})
+    with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
+        return response.read()
+
+
 def assert_rbac_is_exact(world, part, besides=frozenset()):
     """The API server refused the part nothing, and it used all that it was granted."""
 
@@ -158,21 +168,28 @@ def assert_rbac_is_exact(world, part, besides=frozenset()):
 def _right(event):
     ref = event["objectRef"]
     resource = f"{ref['resource']}/{ref.get('subresource', '')}".rstrip("/")
-    return event["verb"], ref.get("apiGroup", ""), resource
+    group = ref.get("apiGroup", "")
+    # Each of Gatekeeper's templates is a resource of its own, so the chart cannot name them.
+    return event["verb"], group, "*" if CONSTRAINTS.startswith(f"{group}/") else resource
 
 
 def test_the_worker_passes_its_probes_and_wants_the_token_for_metrics(world):
     assert probe(world, "startupProbe")
     assert probe(world, "livenessProbe")
-    url = f"http://127.0.0.1:{world.web_port}/metrics"
-    assert http_get(url) is None
-    request = Request(url, headers={"Authorization": f"Bearer {TOKEN}"})
-    with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
-        assert b"fleetstream_partitions_ready 1.0" in response.read()
+    assert http_get(f"http://127.0.0.1:{world.web_port}/metrics") is None
+    assert b"fleetstream_partitions_ready 1.0" in get_with_token(world, "/metrics")
 
 
 async def test_the_watcher_reports_a_crash(world, start):
-    world.cluster.define("cert-manager.io/v1", "Certificate", "certificates")
+    for optional_kind in (
+        ("cert-manager.io/v1", "Certificate", "certificates"),
+        ("wgpolicyk8s.io/v1alpha2", "PolicyReport", "policyreports"),
+        ("wgpolicyk8s.io/v1alpha2", "ClusterPolicyReport", "clusterpolicyreports", "Cluster"),
+        ("openreports.io/v1alpha1", "Report", "reports"),
+        ("openreports.io/v1alpha1", "ClusterReport", "clusterreports", "Cluster"),
+        (CONSTRAINTS, "K8sRequiredLabels", "k8srequiredlabels", "Cluster"),
+    ):
+        world.cluster.define(*optional_kind)
     web = world.cluster.create(pod("web", "default"))
     world.cluster.patch_status(web, crash_loop_status())
     start("watcher")
@@ -244,7 +261,10 @@ async def test_the_sinks_deliver_and_commit(world, start):
     for sink in ("influxdb", "prometheus", "alertmanager", "webhook-findings"):
         await sinks.wait_until_committed(world.kafka, sink, 1)
     assert wait_for(lambda: world.chat.accepted, "a message")
-    await sinks.wait_until_committed(world.kafka, "notify", 1)
+    for sink in ("notify", "sql"):
+        await sinks.wait_until_committed(world.kafka, sink, 1)
+    path = "/api/v1/history/findings?since=2000-01-01&name=cart"
+    assert wait_for(lambda: orjson.loads(get_with_token(world, path))["items"], "the history")
 
 
 @pytest.mark.parametrize("user", [user for user in USERS if user != "worker"])

@@ -8,7 +8,7 @@ from devenv.kafka import Kafka
 from devenv.processes import ROOT
 from streams.kafka import clients
 
-SINKS = ("influxdb", "prometheus", "alertmanager", "webhook", "notify")
+SINKS = ("influxdb", "prometheus", "alertmanager", "webhook", "notify", "sql")
 USERS = ("worker", "watcher", "kubelet", "hub", *SINKS)
 # Kafka's own numbers.
 RESOURCES = {"Topic": 2, "Group": 3, "Transactional id": 5}
