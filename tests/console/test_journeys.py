@@ -103,6 +103,8 @@ async def test_compliance_as_of_a_moment_and_a_report_for_a_period(console, full
     assert {row["from"] for row in await console.download(console.main)} == {"2026-12-25T09:11:30Z"}
     await page.get_by_label("As of").fill("2026-12-25T09:16")
     await expect(console.main).to_contain_text("That does not mean compliant")
+    await page.get_by_label("As of").fill("2026-12-25T09:20:46")
+    await expect(console.main).to_contain_text("Nothing is known beyond 25 Dec 2026, 09:20:45 UTC")
 
     await console.follow("Report", "Compliance report")
     await page.get_by_label("From").fill("2026-12-25T09:10")

@@ -2,7 +2,7 @@
 
 import { getPage } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { moment } from "../app/format.js";
+import { moment, nowMs } from "../app/format.js";
 import { changing, pick, without } from "../app/route.js";
 import { chip, choice, filterBar, searchBox, timeBox } from "../parts/filters.js";
 import { empty, heading, noHistory, noMatches } from "../parts/layout.js";
@@ -33,11 +33,14 @@ const STATE_OPTIONS = [
 
 export async function pairsPage({ filters, hasHistory }) {
   const isPast = PAST.some((name) => name in filters);
+  // The history would answer with what lasts now, as if that were known to last.
+  const isAhead = Date.parse(filters.at ?? filters.since) > nowMs();
   const wanted = pick(filters, ...FILTERS, ...PAST);
   const page = await (isPast
-    ? hasHistory && getPage("history/compliance", wanted, PAGE)
+    ? hasHistory && !isAhead && getPage("history/compliance", wanted, PAGE)
     : getPage("compliance/states", { ...wanted, total: true }, PAGE));
   const noun = isPast && !filters.at ? "interval" : "pair";
+  const nothing = hasHistory ? notYet : noHistory;
   const content = [
     heading("Pairs", {
       marks: complianceTabs("Pairs"),
@@ -51,10 +54,12 @@ export async function pairsPage({ filters, hasHistory }) {
       chip("unremediated", "Only", { text: "not remediated" }),
       Object.entries(CHIPS).map(([name, label]) => chip(name, label)),
     ),
-    h("section.panel", page ? [list(page.items, isPast), pager(page, noun)] : noHistory()),
+    h("section.panel", page ? [list(page.items, isPast), pager(page, noun)] : nothing()),
   ];
   return { title: "Pairs", content };
 }
+
+const notYet = () => empty("No record yet", `Nothing is known beyond ${moment(nowMs())}.`);
 
 function when({ at, since, until }) {
   const shown = (time) => (Date.parse(time) >= 0 ? moment(time) : time);
