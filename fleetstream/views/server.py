@@ -1,8 +1,9 @@
 """Mounts the views on a Faust app, with or without Kafka behind it."""
 
+import asyncio
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import Any, cast
 
 import faust
@@ -64,9 +65,8 @@ def mount(
     access = Access(web)
     access.check_bind(web.bind)
     gatherer = Gatherer(replica, app.conf.id, access.peer_headers, history)
-    site = Site(
-        replica, access, gatherer, (*QUERIES, *routes), SignOuts(gatherer.tell_peers), web.banner
-    )
+    sign_outs = SignOuts(gatherer.tell_peers)
+    site = Site(replica, access, gatherer, (*QUERIES, *routes), sign_outs, web.banner)
     views: list[type[SiteView]] = [*_VIEWS, *query_views(site.queries)]
     # None of Faust's own pages, whatever its flags and variables say: they dump whole tables.
     app.web.blueprints = BlueprintManager()
@@ -76,14 +76,21 @@ def mount(
     async def before_listening(_: Application) -> None:
         _follow_faust_flags(app, web, access)
 
+    async def while_listening(_: Application) -> AsyncIterator[None]:
+        exchanging = asyncio.create_task(sign_outs.keep_exchanging())
+        yield
+        exchanging.cancel()
+
     async def after_listening(_: Application) -> None:
         await site.gatherer.close()
 
     server = cast(Web, app.web).web_app
     open_paths = {_PATTERN.sub("", view.path) for view in views if view.is_open}
-    server.middlewares.append(gate(access, open_paths, site.sign_outs))
+    server.middlewares.append(gate(access, open_paths, sign_outs))
     server.on_response_prepare.append(add_headers)
     server.on_startup.append(before_listening)
+    if access.has_token:
+        server.cleanup_ctx.append(while_listening)
     server[export.RUNNING] = set()
     server.on_shutdown.append(export.abort_all)
     server.on_cleanup.append(after_listening)

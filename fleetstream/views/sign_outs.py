@@ -1,5 +1,6 @@
 """The sessions that were ended early. Replicas hold them in memory, and tell each other."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -14,7 +15,7 @@ PEER_PATH = "/peer/v1/sign-outs"
 # A long shift.
 SESSION_S = 12 * HOUR_S
 # For a replica that was not told, having no partition or being cut off.
-_EXCHANGE_S = 5
+EXCHANGE_S = 5
 
 # Posts to every other replica. Returns the answers, and why there is none from the rest.
 TellPeers = Callable[[str, bytes], Awaitable[tuple[list[bytes], list[str]]]]
@@ -32,7 +33,12 @@ class SignOuts:
     def __init__(self, tell_peers: TellPeers) -> None:
         self.known = Known(int(time.time()))
         self._tell_peers = tell_peers
-        self._exchange_at_s = 0.0
+
+    async def keep_exchanging(self) -> None:
+        while True:
+            await asyncio.sleep(EXCHANGE_S)
+            with suppress(Incomplete):
+                await self._exchange()
 
     async def new_session(self) -> int:
         with suppress(Incomplete):
@@ -48,9 +54,6 @@ class SignOuts:
             failures = await self._exchange()
             if failures and end_s - SESSION_S < self.known.since_s:
                 raise Incomplete(f"the session cannot be checked: {failures[0]}")
-        elif time.monotonic() > self._exchange_at_s:
-            with suppress(Incomplete):
-                await self._exchange()
         return end_s - SESSION_S >= self.known.since_s and end_s not in self.known.ended
 
     async def end(self, end_s: int) -> None:
@@ -65,7 +68,6 @@ class SignOuts:
         self.known = Known(min(self.known.since_s, theirs.since_s), ended)
 
     async def _exchange(self) -> list[str]:
-        self._exchange_at_s = time.monotonic() + _EXCHANGE_S
         answers, failures = await self._tell_peers(PEER_PATH, encode(self.known))
         for answer in answers:
             self.learn(answer)

@@ -5,7 +5,8 @@ import time
 import pytest
 
 from fleetstream.views import sign_outs
-from tests.support.web import BEARER, Story, replicas, served, token_file
+from tests.support.informers import until
+from tests.support.web import BEARER, Share, Story, replicas, served, token_file
 
 
 async def sign_in(server):
@@ -40,6 +41,23 @@ async def test_it_says_so_if_a_replica_could_not_be_told(guard):
         share.urls = urls
         assert await status(first, cookie, "/session", "DELETE") == 200
         assert await status(second, cookie) == 401
+
+
+async def test_a_replica_without_a_partition_hears_before_the_others_are_gone(guard, monkeypatch):
+    monkeypatch.setattr(sign_outs, "EXCHANGE_S", 0.05)
+    pipeline, asked = Story().pipeline, []
+    spare = Share(pipeline, [], {})
+    spare.partitions = 2
+    spare.owners = lambda: asked.append(True) or spare.urls
+    async with served(spare, **guard) as idle:
+        async with replicas(pipeline, guard) as [(owner, share)]:
+            spare.urls = share.urls
+            cookie = await sign_in(owner)
+            assert await status(owner, cookie, "/session", "DELETE") == 200
+            asked.clear()
+            # The second question follows the answer to the first.
+            await until(lambda: len(asked) >= 2)
+        assert await status(idle, cookie) == 401
 
 
 async def test_a_restart_of_every_replica_ends_all_sessions(guard, monkeypatch):
