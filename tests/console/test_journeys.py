@@ -139,6 +139,7 @@ async def test_from_the_most_waste_to_a_command_and_each_containers_chart(consol
     await expect(console.panel("Memory of container proxy")).to_contain_text(
         re.compile("Peak 50.4 MiB, 39.3% of its limit.*Limit 128 MiB")
     )
+    await expect(console.panel("Memory")).to_contain_text("Peak of the whole pod")
 
 
 async def test_top_consumers_name_their_minutes_and_their_csv_has_the_same_pods(console, full):

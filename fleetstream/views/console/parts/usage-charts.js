@@ -104,8 +104,10 @@ async function podPanels(selection, windows, stepMs) {
       seriesOf(windows, name, (point) => point.values[`k8s_pod_${metric}`]?.[what]),
     );
     const series = [...average, ...(highest.length === 1 ? highest : [])];
-    const peak = Number.isFinite(peakOf(highest)) && `Peak ${unit.format(peakOf(highest))}`;
-    const note = [latestOf(series, unit), peak].filter(Boolean).join(". ");
+    const peak = Number.isFinite(peakOf(highest)) && unit.format(peakOf(highest));
+    const note = [latestOf(series, unit), peak && `Peak of the whole pod ${peak}`]
+      .filter(Boolean)
+      .join(". ");
     const limits = limitLines(only[field("Limit")], only[field("Request")]);
     return panel(title, { note }, chart(title, { unit, stepMs, series, limits }));
   };
