@@ -35,7 +35,9 @@ def history(directory):
 @pytest.fixture(scope="module")
 def filled(tmp_path_factory):
     home = tmp_path_factory.mktemp("filled")
-    result = Commands(home).run("replay", RECORDING, "--data-dir", home / "data")
+    # On a slow machine it would log its progress.
+    flags = ("--data-dir", home / "data", "--log-level", "warning")
+    result = Commands(home).run("replay", RECORDING, *flags)
     assert (result.returncode, result.stderr) == (0, "")
     return home / "data"
 
