@@ -23,6 +23,7 @@ from tables.fleet.queries import current
 from tables.fleet.queries.current import ClusterItem, HubItem, PolicyItem
 from tables.fleet.queries.events import EventItem, events
 from tables.fleet.queries.names import is_named
+from tables.fleet.queries.totals import is_unavailable
 from tables.shelf import Key
 
 # A few digits are part of many ids by chance.
@@ -108,8 +109,7 @@ def _has_word(cluster: ClusterItem, word: str) -> bool:
     labels = list(map("=".join, (cluster.labels or {}).items()))
     if word.partition("=")[2]:
         return word.casefold() in map(str.casefold, labels)
-    is_down = cluster.phase == "Imported" and cluster.available is False
-    status = "Unavailable" if is_down else cluster.phase
+    status = "Unavailable" if is_unavailable(cluster) else cluster.phase
     shown = (cluster.name, cluster.hub, status, cluster.kubernetes_version, *labels)
     return mentions(word, *shown, cluster.id if len(word) >= _LEAST_ID_CHARS else None)
 

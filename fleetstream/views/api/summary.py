@@ -16,7 +16,7 @@ from tables.clocks import CLOCKS, LIVE
 from tables.findings.queries import firing_by_severity
 from tables.fleet.queries import current
 from tables.fleet.queries.counts import counts
-from tables.fleet.queries.totals import policy_count, standings
+from tables.fleet.queries.totals import is_unavailable, policy_count, standings
 from tables.table import Table
 
 UNKNOWN_PHASE = "Unknown"
@@ -108,5 +108,5 @@ async def _count_clusters(table: Table, totals: dict[str, Counter[str]]) -> None
     async for cluster in paced(standings(table)):
         totals["clusters"][cluster.phase or UNKNOWN_PHASE] += 1
         totals["labels"].update(cluster.labels.keys())
-        if cluster.phase == "Imported" and cluster.available is False:
+        if is_unavailable(cluster):
             totals["things"]["unavailable"] += 1

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from streams.fleet import Phase
+from streams.fleet import Cluster, Phase
 from tables.fleet.clusters import CLUSTERS
 from tables.fleet.matrix import MATRICES
 from tables.shelf import Shelf
@@ -23,6 +23,11 @@ _STANDINGS = Shelf(CLUSTERS.name, Standing)
 def standings(table: Table) -> Iterator[Standing]:
     for _, standing in _STANDINGS.scan(table):
         yield standing
+
+
+def is_unavailable(cluster: Standing | Cluster) -> bool:
+    """One that is still being imported, or is being detached, is not expected to be available."""
+    return cluster.phase == "Imported" and cluster.available is False
 
 
 def policy_count(table: Table, hub: str) -> int:
