@@ -59,10 +59,11 @@ export async function compliancePage({ filters, summary }) {
   });
   if (!pairsIn(pairs))
     return { title, content: [top, h("section.panel", nothingPlaced(hub, owners))] };
+  const ranking = rankPolicies(matrices);
   const content = [
     top,
-    heatmapPanel(matrices, filters),
-    columns("halves", policiesPanel(matrices, hub), clustersPanel(clusters.items, hub)),
+    heatmapPanel(matrices, ranking, filters),
+    columns("halves", policiesPanel(ranking, hub), clustersPanel(clusters.items, hub)),
     groupsPanel(groups, await historyOf(groups, by, hub), filters, summary.labelKeys),
   ];
   return { title, content };
@@ -81,7 +82,7 @@ async function historyOf(groups, by, hub) {
   return Map.groupBy(items, (item) => item.group);
 }
 
-function heatmapPanel(matrices, filters) {
+function heatmapPanel(matrices, ranking, filters) {
   const { hub, zoom, zoomed } = filters;
   const text = zoomed ? `${plural(zoomed.split(",").length, "cluster")} of ${zoom}` : zoom;
   const tools = filterBar(
@@ -91,7 +92,7 @@ function heatmapPanel(matrices, filters) {
     choice("order", "Clusters", ORDERS),
     csvLink(csvHref("compliance/matrix", { hub })),
   );
-  return panel("Heat map", { tools }, heatmap(matrices, filters));
+  return panel("Heat map", { tools }, heatmap(matrices, ranking, filters));
 }
 
 const troubleColumns = (scopeOf, extra) => [
@@ -101,10 +102,10 @@ const troubleColumns = (scopeOf, extra) => [
   ["Compliant", shareCell, "number"],
 ];
 
-function policiesPanel(matrices, hub) {
+function policiesPanel(ranking, hub) {
   const hubsOf = ({ byHub }) => (byHub.size > 1 ? plural(byHub.size, "hub") : [...byHub.keys()]);
   const name = (row) => lines([link(row.href, row.name), staleTag(row)], hubsOf(row));
-  const rows = rankPolicies(matrices).slice(0, OFFENDERS);
+  const rows = ranking.slice(0, OFFENDERS);
   return offendersPanel("Offending policies", rows, name, hub);
 }
 

@@ -6,7 +6,7 @@ import { changing, clusterHref, pairsHref, policyHref, without } from "../app/ro
 import { tipped } from "../app/tips.js";
 import { noMatches } from "./layout.js";
 import { quiet, staleTag, STATES } from "./marks.js";
-import { arrange, rankPolicies, tally } from "./matrix.js";
+import { arrange, tally } from "./matrix.js";
 import { pairsIn, TROUBLED } from "./shares.js";
 
 const FIRST_ROWS = 20;
@@ -40,7 +40,8 @@ export const cellLegend = (blank, hatched) =>
     h("span.mark", h("span.cell.unplaced", { "data-stale": true }), hatched),
   );
 
-export function heatmap(matrices, filters) {
+/** `ranking` is `rankPolicies` of the same matrices. */
+export function heatmap(matrices, ranking, filters) {
   const room = document.getElementById("page").clientWidth - MARGINS_PX;
   const mostColumns = Math.max(
     FEWEST_COLUMNS,
@@ -50,7 +51,7 @@ export function heatmap(matrices, filters) {
   if (!rows.length) return noMatches("pairs", HEATMAP_FILTERS);
   const shown = filters.rows === "all" ? rows : rows.slice(0, FIRST_ROWS);
   const isNarrowed = filters.cluster || filters.zoom;
-  const whole = new Map((isNarrowed ? rankPolicies(matrices) : []).map((row) => [row.key, row]));
+  const whole = new Map((isNarrowed ? ranking : []).map((row) => [row.key, row]));
   const columnPx = columnWidth(groups, room);
   const grid = h(
     "table.heatmap",

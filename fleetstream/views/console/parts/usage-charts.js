@@ -104,10 +104,9 @@ async function podPanels(selection, windows, stepMs) {
       seriesOf(windows, name, (point) => point.values[`k8s_pod_${metric}`]?.[what]),
     );
     const series = [...average, ...(highest.length === 1 ? highest : [])];
-    const peak = Number.isFinite(peakOf(highest)) && unit.format(peakOf(highest));
-    const note = [latestOf(series, unit), peak && `Peak of the whole pod ${peak}`]
-      .filter(Boolean)
-      .join(". ");
+    const peak = peakOf(highest);
+    const peakText = Number.isFinite(peak) && `Peak of the whole pod ${unit.format(peak)}`;
+    const note = [latestOf(series, unit), peakText].filter(Boolean).join(". ");
     const limits = limitLines(only[field("Limit")], only[field("Request")]);
     return panel(title, { note }, chart(title, { unit, stepMs, series, limits }));
   };
