@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import msgspec
 
@@ -20,10 +20,11 @@ def write_config(file: Path, config: Mapping[str, Any]) -> Path:
     return file
 
 
-def http_get(url: str) -> bytes | None:
+def http_get(url: str, **headers: str) -> bytes | None:
     """The body of a successful answer from a local server, or None."""
+    request = Request(url, headers=headers)
     try:
-        with build_opener(ProxyHandler({})).open(url, timeout=10) as response:
+        with build_opener(ProxyHandler({})).open(request, timeout=10) as response:
             body: bytes = response.read()
             return body
     except OSError:

@@ -8,7 +8,6 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
-from urllib.request import ProxyHandler, Request, build_opener
 
 import orjson
 import pytest
@@ -142,10 +141,7 @@ def probe(world, name):
 
 
 def get_with_token(world, path):
-    url = f"http://127.0.0.1:{world.web_port}{path}"
-    request = Request(url, headers={"Authorization": f"Bearer {TOKEN}"})
-    with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
-        return response.read()
+    return http_get(f"http://127.0.0.1:{world.web_port}{path}", Authorization=f"Bearer {TOKEN}")
 
 
 def assert_rbac_is_exact(world, part, besides=frozenset()):
